@@ -1,0 +1,34 @@
+PYTHON := .venv/bin/python
+READY := .venv/.ready
+TOOLS := .venv-lint
+SOURCE := nucseg_algos nucseg plugins benchmarks tools
+
+.PHONY: demo test bench lint pipelines
+
+demo: $(READY)
+	@$(PYTHON) -m nucseg.demo --images "$$IMAGES"
+
+test: $(READY)
+	$(PYTHON) -m pytest
+
+bench: $(READY)
+	@test -n "$$DATA" || { echo "Name the folder of labelled sets: make bench DATA=folder"; exit 2; }
+	$(PYTHON) -m benchmarks "$$DATA" $(SETS)
+
+pipelines: $(READY)
+	$(PYTHON) tools/build_pipelines.py
+
+lint: $(TOOLS)/.ready
+	$(TOOLS)/bin/ruff check .
+	$(TOOLS)/bin/ruff format --check .
+	$(TOOLS)/bin/mypy $(SOURCE)
+
+$(READY): setup.cfg tools/make_env.py tools/headless-overrides.txt
+	@command -v python3 >/dev/null || { echo "Python is missing: sudo apt install python3 python3-venv"; exit 2; }
+	@python3 tools/make_env.py
+	@touch $@
+
+$(TOOLS)/.ready: $(READY)
+	.venv-uv/bin/uv venv --quiet --clear --python python3 $(TOOLS)
+	.venv-uv/bin/uv pip install --quiet --python $(TOOLS) --editable ".[lint,test]"
+	@touch $@

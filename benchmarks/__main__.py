@@ -1,0 +1,43 @@
+"""Measure accuracy and speed beside stock CellProfiler, and draw the worst images."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from .data import find_sets, read_set
+from .fields import benchmark_fields
+from .report import Report
+from .scaling import benchmark_scaling
+
+SCALING = "scaling"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder of <set>/val/images and <set>/val/labels")
+    parser.add_argument("sets", nargs="*", help=f'the sets to run, and "{SCALING}" (default: all)')
+    parser.add_argument("--output", type=Path, default=Path("bench-output"))
+    arguments = parser.parse_args()
+    sets = find_sets(arguments.data.expanduser())
+    if not sets:
+        parser.error(f"{arguments.data} holds no <set>/val/images folder")
+    for name in set(arguments.sets) - {*sets, SCALING}:
+        parser.error(f"there is no set {name}; there are {', '.join(sets)}")
+    arguments.output.mkdir(parents=True, exist_ok=True)
+
+    report = Report()
+    for name in arguments.sets or [*sets, SCALING]:
+        print(f"Measuring {name} ...", flush=True)
+        if name == SCALING:
+            benchmark_scaling(report)
+            continue
+        samples = read_set(sets[name])
+        if samples[0].spacing is None:
+            benchmark_fields(name, samples, report, arguments.output)
+    (arguments.output / "results.md").write_text(report.markdown(), encoding="utf-8")
+    print(f"\n{report.markdown()}\nThese tables and the sheets of worst images are in {arguments.output.resolve()}")
+
+
+if __name__ == "__main__":
+    main()

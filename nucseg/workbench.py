@@ -1,0 +1,79 @@
+"""Run real CellProfiler modules on arrays, in this process: for tests, benchmarks and tools."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import time
+from typing import Any
+
+import cellprofiler_core.preferences
+import numpy as np
+
+cellprofiler_core.preferences.set_headless()  # before any import that would reach for wx
+
+from cellprofiler_core.image import Image, ImageSetList  # noqa: E402
+from cellprofiler_core.measurement import Measurements  # noqa: E402
+from cellprofiler_core.object import Objects, ObjectSet  # noqa: E402
+from cellprofiler_core.pipeline import Pipeline  # noqa: E402
+from cellprofiler_core.utilities.core import modules  # noqa: E402
+from cellprofiler_core.workspace import Workspace  # noqa: E402
+
+from . import PLUGINS  # noqa: E402
+
+
+@functools.lru_cache(maxsize=None)
+def load_plugins() -> None:
+    cellprofiler_core.preferences.set_plugin_directory(str(PLUGINS), globally=False)
+    importlib.import_module("cellprofiler_core.modules")  # registers the stock modules and the plugins
+
+
+def make_module(name: str, **values: Any) -> Any:
+    """A stock module or plugin. `diameter__source=...` sets `module.diameter.source`."""
+    load_plugins()
+    module = modules.instantiate_module(name)
+    module.show_window = False
+    for path, value in values.items():
+        functools.reduce(getattr, path.split("__"), module).value = value
+    return module
+
+
+class Workbench:
+    """One image set, on which modules run one after another."""
+
+    def __init__(self, spacing: tuple[float, ...] | None = None) -> None:
+        self.spacing = spacing
+        self.pipeline, self.measurements = Pipeline(), Measurements(mode="memory")
+        self.pipeline.set_volumetric(spacing is not None)
+        self.images, self.objects = ImageSetList().get_image_set(0), ObjectSet()
+        self.seconds: dict[str, float] = {}
+
+    def add_image(self, name: str, pixels: np.ndarray, mask: np.ndarray | None = None) -> None:
+        dimensions = 2 if self.spacing is None else 3
+        self.images.add(name, Image(pixels, mask=mask, dimensions=dimensions, spacing=self.spacing))
+
+    def add_objects(self, name: str, labels: np.ndarray) -> None:
+        objects = Objects()
+        objects.segmented = labels
+        self.objects.add_objects(objects, name)
+
+    def run(self, *chain: Any) -> Workspace:
+        """Run modules, and note under each one's name the time that its `run` took."""
+        for module in chain:
+            module.set_module_num(len(self.pipeline.modules()) + 1)
+            self.pipeline.add_module(module)
+            workspace = Workspace(self.pipeline, module, self.images, self.objects, self.measurements, None)
+            module.prepare_run(workspace)
+            start = time.perf_counter()
+            module.run(workspace)
+            self.seconds[module.module_name] = time.perf_counter() - start
+        return workspace
+
+    def pixels(self, name: str) -> np.ndarray:
+        return self.images.get_image(name).pixel_data
+
+    def labels(self, name: str) -> np.ndarray:
+        return self.objects.get_objects(name).segmented
+
+    def measured(self, owner: str, feature: str) -> Any:
+        return self.measurements.get_current_measurement(owner, feature)

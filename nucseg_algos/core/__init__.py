@@ -1,0 +1,1 @@
+"""Input checks, resampling, labels and size estimation, shared by every method."""

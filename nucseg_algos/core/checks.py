@@ -1,0 +1,113 @@
+"""Checks on what callers pass in. Each error names the cause and the remedy."""
+
+from __future__ import annotations
+
+import numbers
+from typing import Any, Sequence
+
+import numpy as np
+
+MIN_DIAMETER = 3.0  # pixels; anything smaller has no shape to segment
+MAX_DIAMETER = 2000.0
+
+
+def as_grey(image: Any, dimensions: Sequence[int] = (2, 3), name: str = "image") -> np.ndarray:
+    """The image as a plain array of real numbers with one channel."""
+    array = np.asarray(image)
+    if array.dtype.kind not in "buif":
+        raise ValueError(f"The {name} must hold real numbers, but its type is {array.dtype}.")
+    if array.ndim in (3, 4) and array.shape[-1] in (3, 4):
+        array = one_channel(array, name)
+    if array.ndim not in dimensions:
+        wanted = " or ".join(f"{count}D" for count in dimensions)
+        raise ValueError(
+            f"The {name} must be {wanted}, but its shape is {array.shape}. "
+            "Pass one channel of one field, with axes in (z,) y, x order."
+        )
+    if array.size == 0:
+        raise ValueError(f"The {name} has no pixels: its shape is {array.shape}.")
+    return array
+
+
+def one_channel(channels: np.ndarray, name: str = "image") -> np.ndarray:
+    """The grey values of an image that was merely saved with several channels (the last axis)."""
+    first, colours = channels[..., 0], channels[..., :3]
+    if not np.array_equal(colours, np.broadcast_to(first[..., None], colours.shape), equal_nan=True):
+        raise ValueError(
+            f"The {name} is a colour image (shape {channels.shape}). Pass the nuclear stain alone: "
+            "in CellProfiler, split the channels with ColorToGray first."
+        )
+    return first
+
+
+def as_mask(mask: Any, shape: tuple[int, ...]) -> np.ndarray | None:
+    """The pixels to use, or None for all of them."""
+    if mask is None:
+        return None
+    array = np.asarray(mask, bool)
+    require_shape(array, shape, "mask")
+    return None if array.all() else array
+
+
+def as_binary(binary: Any, shape: tuple[int, ...]) -> np.ndarray:
+    """A two-valued image as booleans."""
+    array = as_grey(binary, name="binary image")
+    require_shape(array, shape, "binary image")
+    foreground = array.astype(bool)
+    if array.dtype != bool and not np.array_equal(foreground, (array == array.max()) & (array > 0)):
+        raise ValueError(
+            "The binary image must hold only 0 and one positive value, but it holds others. "
+            "Threshold it first, for example with ThresholdMultiscaleEntropy."
+        )
+    return foreground
+
+
+def as_labels(labels: Any, name: str = "labels") -> np.ndarray:
+    """A label image as integers."""
+    array = np.asarray(labels)
+    if array.ndim not in (2, 3) or array.size == 0:
+        raise ValueError(f"The {name} must be a 2D or 3D image, but their shape is {array.shape}.")
+    whole = array.dtype.kind in "bui" or (
+        array.dtype.kind == "f" and np.isfinite(array).all() and (array == np.rint(array)).all()
+    )
+    if not whole or array.min() < 0 or array.max() > np.iinfo(np.int32).max:
+        raise ValueError(
+            f"The {name} must be whole numbers from 0 (background) to 2147483647. "
+            "Pass a label image, not an intensity image."
+        )
+    return array.astype(np.int32, copy=False)
+
+
+def require_shape(array: np.ndarray, shape: tuple[int, ...], name: str, of: str = "image") -> None:
+    if array.shape != shape:
+        raise ValueError(
+            f"The shape of the {name} is {array.shape}, but that of the {of} is {shape}. "
+            "Both must come from the same field, cropped and resized alike."
+        )
+
+
+def require_finite(values: np.ndarray) -> None:
+    if values.dtype.kind == "f" and not np.isfinite(values).all():
+        raise ValueError(
+            f"The image has {np.count_nonzero(~np.isfinite(values))} pixels that are NaN or infinite, "
+            "as after a division by zero. Mend the step that made them, or mask them out."
+        )
+
+
+def require_range(value: Any, low: float, high: float, name: str, *, whole: bool = False) -> None:
+    kind, noun = (numbers.Integral, "whole number") if whole else (numbers.Real, "number")
+    if not (isinstance(value, kind) and low <= value <= high):  # type: ignore[operator]
+        raise ValueError(f"The {name} must be a {noun} from {low:g} to {high:g}, not {value!r}.")
+
+
+def as_spacing(spacing: Sequence[float] | None, ndim: int) -> tuple[float, ...]:
+    """The size of a voxel along each axis, in xy pixels."""
+    if spacing is None:
+        return (1.0,) * ndim
+    steps = np.asarray(spacing, float)
+    if steps.shape != (ndim,) or not (np.isfinite(steps).all() and steps.min() > 0):
+        raise ValueError(
+            f"The spacing must be {ndim} positive numbers in (z,) y, x order, not {spacing!r}."
+        )
+    # Rounding makes 1.75 over 0.8 the same number however the caller has scaled the two.
+    return tuple(float(f"{step:.6g}") for step in steps / steps[-2])

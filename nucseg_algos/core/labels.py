@@ -1,0 +1,107 @@
+"""Small operations on label images, in any dimension."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Sequence
+
+import numpy as np
+from scipy import ndimage
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Objects as runs of pixels along the last axis, sorted by label."""
+
+    index: np.ndarray
+    """The label of each run, less one."""
+    start: np.ndarray
+    """The coordinates of each run's first pixel, one row a run."""
+    length: np.ndarray
+
+    @property
+    def stop(self) -> np.ndarray:
+        """The coordinates of each run's last pixel."""
+        last = self.start.copy()
+        last[:, -1] += self.length - 1
+        return last
+
+    def values(self, image: np.ndarray) -> np.ndarray:
+        """The image's values under the objects, one object after another."""
+        first = np.ravel_multi_index(self.start.T, image.shape)
+        ends = np.cumsum(self.length)
+        return image.take(np.repeat(first + self.length - ends, self.length) + np.arange(self.length.sum()))
+
+    def reduce(self, ufunc: np.ufunc, image: np.ndarray) -> np.ndarray:
+        """Reduce the image over each object that has pixels."""
+        starts = (np.cumsum(self.length) - self.length)[group_starts(self.index)]
+        return ufunc.reduceat(self.values(image), starts, dtype=np.float64)
+
+
+def find_runs(labels: np.ndarray) -> Runs:
+    """Run-length encode a label image: shapes then cost their outline, not their area."""
+    begins = np.ones(labels.shape, bool)
+    np.not_equal(labels[..., 1:], labels[..., :-1], out=begins[..., 1:])
+    position = np.flatnonzero(begins)
+    length = np.diff(position, append=labels.size)
+    label = labels.take(position).astype(np.intp)
+    order = np.flatnonzero(label)
+    order = order[np.argsort(label[order], kind="stable")]
+    start = np.column_stack(np.unravel_index(position[order], labels.shape))
+    return Runs(label[order] - 1, start, length[order])
+
+
+def group_starts(sorted_keys: np.ndarray) -> np.ndarray:
+    """Where each stretch of equal keys begins, as `ufunc.reduceat` wants it."""
+    begins = np.ones(len(sorted_keys), bool)
+    begins[1:] = sorted_keys[1:] != sorted_keys[:-1]
+    return np.flatnonzero(begins)
+
+
+def object_sizes(labels: np.ndarray) -> np.ndarray:
+    """The pixel count of the labels 1..max."""
+    runs = find_runs(labels)
+    return np.bincount(runs.index, runs.length).astype(np.intp)
+
+
+def keep_objects(labels: np.ndarray, keep: np.ndarray) -> np.ndarray:
+    """Erase the objects whose entry in `keep` is false, and number the rest 1..n in order."""
+    return relabel(labels, np.cumsum(keep) * keep)
+
+
+def relabel(labels: np.ndarray, new_labels: np.ndarray) -> np.ndarray:
+    """Replace each label i by `new_labels[i - 1]`."""
+    return np.concatenate([[0], new_labels]).astype(np.int32).take(labels)
+
+
+def touches_border(labels: np.ndarray, count: int, mask: np.ndarray | None = None) -> np.ndarray:
+    """For the labels 1..count, whether the image's sides or the mask's edge cut the object.
+
+    The top and bottom of a stack do not count: in a thin stack they touch every nucleus.
+    """
+    cut = np.zeros(count + 1, bool)
+    cut[labels[..., [0, -1]]] = True
+    cut[labels[..., [0, -1], :]] = True
+    if mask is not None:
+        cut[labels[ndimage.binary_dilation(~mask)]] = True
+    return cut[1:]
+
+
+def ball_size(diameter: float, spacing: Sequence[float]) -> float:
+    """The number of pixels in a disc, or of voxels in a ball, of this diameter."""
+    ndim = len(spacing)
+    return float(np.pi / (2 * ndim) * diameter**ndim / np.prod(spacing))
+
+
+def fill_small_holes(foreground: np.ndarray, largest: float) -> np.ndarray:
+    """Fill the holes of up to `largest` pixels. A bay open to the image's side is no hole."""
+    holes, count = ndimage.label(~foreground)
+    small = (object_sizes(holes) <= largest) & ~touches_border(holes, count)
+    return np.concatenate([[True], small]).take(holes) if small.any() else foreground
+
+
+def remove_specks(foreground: np.ndarray, largest: float) -> np.ndarray:
+    """Erase the connected parts of up to `largest` pixels."""
+    parts = ndimage.label(foreground)[0]
+    large = object_sizes(parts) > largest
+    return foreground if large.all() else np.concatenate([[False], large]).take(parts)

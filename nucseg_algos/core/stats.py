@@ -1,0 +1,53 @@
+"""Thresholds and robust statistics."""
+
+from __future__ import annotations
+
+import numpy as np
+
+MAD_TO_SIGMA = 1.4826  # for a normal distribution
+_NOISE_SAMPLES = 30_000
+
+
+def otsu_levels(histograms: np.ndarray) -> np.ndarray:
+    """Otsu's threshold of each histogram (the last axis): the last bin of the lower class.
+
+    Where empty bins make several thresholds equal, the middle one is taken.
+    """
+    bins = histograms.shape[-1]
+    count = np.cumsum(histograms, axis=-1, dtype=np.float64)
+    moment = np.cumsum(histograms * np.arange(bins, dtype=np.float64), axis=-1)
+    total, total_moment = count[..., -1:], moment[..., -1:]
+    between = (total_moment * count - moment * total) ** 2 / np.maximum(count * (total - count), 1)
+    return (between.argmax(axis=-1) + bins - 1 - between[..., ::-1].argmax(axis=-1)) // 2
+
+
+def otsu_threshold(values: np.ndarray, bins: int = 256) -> float:
+    histogram, edges = np.histogram(values.astype(np.float64), bins)
+    return float(edges[otsu_levels(histogram) + 1])
+
+
+def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float | np.ndarray) -> np.ndarray:
+    """The value below which `share` of the total weight lies."""
+    order = np.argsort(values)
+    running = np.cumsum(weights[order], dtype=np.float64)
+    return values[order[np.searchsorted(running, share * running[-1])]]
+
+
+def sample(values: np.ndarray, count: int) -> np.ndarray:
+    """About `count` evenly spread values, or all of them."""
+    return values.ravel()[:: values.size // count | 1]
+
+
+def noise_level(image: np.ndarray, valid: np.ndarray | None, lag: int = 1) -> float:
+    """The standard deviation of the noise, from second differences along the rows.
+
+    Second differences ignore shading, and their median ignores edges.
+    """
+    flat = image.ravel()
+    pixels = np.arange(lag, flat.size - lag, flat.size // _NOISE_SAMPLES | 1)
+    if valid is not None:
+        pixels = pixels[valid.take(pixels - lag) & valid.take(pixels + lag)]
+    if not len(pixels):
+        return 0.0
+    bend = flat[pixels - lag] - 2 * flat[pixels] + flat[pixels + lag]
+    return float(np.median(np.abs(bend)) * MAD_TO_SIGMA / np.sqrt(6))

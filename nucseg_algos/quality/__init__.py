@@ -1,0 +1,1 @@
+"""Which objects can be trusted as one whole nucleus."""

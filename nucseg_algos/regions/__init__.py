@@ -1,0 +1,1 @@
+"""From a mask and a relief to labels: watershed, features and merging."""

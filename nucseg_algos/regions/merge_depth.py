@@ -1,0 +1,47 @@
+"""Merge basins by depth and area (Gudla 2008)."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from ..core.labels import find_runs, object_sizes
+from .graph import RegionGraph
+
+
+def merge_by_depth(
+    basins: np.ndarray, relief: np.ndarray, graph: RegionGraph, max_depth: float, min_area: float
+) -> np.ndarray:
+    """For each basin, the index of the one that stands for its merged object.
+
+    The water rises, and where two lakes meet they join if either is shallower than `max_depth`
+    or smaller than `min_area`. Lakes count by the area flooded so far: judged by the area of
+    whole basins, as the paper reads, nuclei stay cut into pieces of the least area.
+    """
+    sizes = object_sizes(basins)
+    heights = np.split(find_runs(basins).values(relief), np.cumsum(sizes)[:-1])
+    dry = [[each] for each in heights]
+    bottom = [each.min(initial=np.inf) for each in heights]
+    flooded = np.zeros(len(sizes), int)
+    lakes = DisjointSet(range(len(sizes)))
+
+    def is_slight(lake: int, level: float) -> bool:
+        if level - bottom[lake] < max_depth or sizes[lake] < min_area:
+            return True
+        if flooded[lake] < min_area:
+            pixels = np.concatenate(dry[lake])
+            dry[lake] = [pixels[pixels > level]]
+            flooded[lake] += len(pixels) - len(dry[lake][0])
+        return bool(flooded[lake] < min_area)
+
+    order = np.argsort(graph.saddle, kind="stable")
+    for first, second, level in zip(*(each[order].tolist() for each in (graph.first, graph.second, graph.saddle))):
+        one, other = lakes[first], lakes[second]
+        if one != other and (is_slight(one, level) or is_slight(other, level)):
+            lakes.merge(one, other)
+            kept, lost = (one, other) if lakes[one] == one else (other, one)
+            dry[kept] += dry[lost]
+            bottom[kept] = min(bottom[kept], bottom[lost])
+            sizes[kept] += sizes[lost]
+            flooded[kept] += flooded[lost]
+    return np.array([lakes[basin] for basin in range(len(sizes))], int)

@@ -1,0 +1,130 @@
+"""What every nucseg module does alike: checking settings, reading images, recording results."""
+
+from __future__ import annotations
+
+from typing import Any, Iterator, NamedTuple, Sequence
+
+import numpy as np
+from cellprofiler_core.constants.measurement import COLTYPE_FLOAT, COLTYPE_INTEGER, IMAGE
+from cellprofiler_core.image import Image
+from cellprofiler_core.module import Module
+from cellprofiler_core.object import Objects
+from cellprofiler_core.setting import Setting, ValidationError
+from cellprofiler_core.setting.choice import Choice
+from cellprofiler_core.setting.text.number import Number
+
+from nucseg_algos.core.checks import one_channel
+from nucseg_algos.core.labels import find_runs
+from nucseg_algos.core.moments import second_moments
+
+GUDLA_2008 = {
+    "Please cite Gudla et al. 2008, whose method this module implements:": "https://doi.org/10.1002/cyto.a.20550"
+}
+
+
+class Column(NamedTuple):
+    """A measurement, named Category_Feature or Category_Feature_Image."""
+
+    owner: str
+    category: str
+    feature: str
+    image: str = ""
+    kind: str = COLTYPE_FLOAT
+
+    @property
+    def name(self) -> str:
+        return "_".join(filter(None, [self.category, self.feature, self.image]))
+
+    def record(self, workspace: Any, value: Any) -> None:
+        cast = np.asarray(value, int if self.kind == COLTYPE_INTEGER else float)
+        workspace.measurements.add_measurement(self.owner, self.name, cast if cast.ndim else cast.item())
+
+
+def object_columns(name: str) -> list[Column]:
+    """The count, number and location that CellProfiler expects of every set of objects."""
+    return [
+        Column(IMAGE, "Count", name, kind=COLTYPE_INTEGER),
+        Column(name, "Number", "Object_Number", kind=COLTYPE_INTEGER),
+        *(Column(name, "Location", f"Center_{axis}") for axis in "XYZ"),
+    ]
+
+
+def add_objects(workspace: Any, name: str, labels: np.ndarray, parent: Image | None) -> None:
+    """Hand on the objects 1..n, with the measurements of `object_columns`."""
+    objects = Objects()
+    objects.segmented = labels
+    objects.parent_image = parent
+    workspace.object_set.add_objects(objects, name)
+    count = int(labels.max())
+    centres = second_moments(find_runs(labels), count)[1].T[::-1]
+    values = [count, np.arange(1, count + 1), *centres, np.zeros(count)]
+    for column, value in zip(object_columns(name), values):
+        column.record(workspace, value)
+
+
+def add_image(workspace: Any, name: str, pixels: np.ndarray, parent: Image) -> None:
+    image = Image(pixels, parent_image=parent, dimensions=parent.dimensions, convert=False)
+    workspace.image_set.add(name, image)
+
+
+class GreyInput(NamedTuple):
+    image: Image
+    pixels: np.ndarray
+    mask: np.ndarray | None
+
+
+def read_grey(workspace: Any, name: str) -> GreyInput:
+    image = workspace.image_set.get_image(name)
+    pixels = one_channel(image.pixel_data, f'image "{name}"') if image.multichannel else image.pixel_data
+    return GreyInput(image, pixels, image.mask if image.has_mask else None)
+
+
+class NucsegModule(Module):
+    """Subclasses say what they measure in `columns`, and turn their settings into `options`."""
+
+    def columns(self) -> Sequence[Column]:
+        raise NotImplementedError
+
+    def options(self) -> Any:
+        """The settings as the algorithm takes them. Impossible ones raise ValueError."""
+        raise NotImplementedError
+
+    def validate_module(self, pipeline: Any) -> None:
+        try:
+            self.options()
+        except ValueError as error:
+            raise ValidationError(str(error), self.visible_settings()[-1]) from error
+
+    def prepare_run(self, workspace: Any) -> bool:
+        # Headless, nothing else checks the settings, and a mistyped number would act as the default.
+        for setting in self.visible_settings():
+            if isinstance(setting, (Number, Choice)):
+                self._require_valid(setting, workspace.pipeline)
+        self.options()
+        return True
+
+    def _require_valid(self, setting: Setting, pipeline: Any) -> None:
+        try:
+            setting.test_valid(pipeline)
+        except ValidationError as error:
+            raise ValueError(
+                f'In {self.module_name}, correct the setting "{setting.text}", '
+                f'which is "{setting.value_text}": {error.message}'
+            ) from None
+
+    def get_measurement_columns(self, pipeline: Any) -> list[tuple[str, str, str]]:
+        return [(column.owner, column.name, column.kind) for column in self.columns()]
+
+    def get_categories(self, pipeline: Any, object_name: str) -> list[str]:
+        return sorted({column.category for column in self._matching(object_name)})
+
+    def get_measurements(self, pipeline: Any, object_name: str, category: str) -> list[str]:
+        return sorted({column.feature for column in self._matching(object_name, category)})
+
+    def get_measurement_images(
+        self, pipeline: Any, object_name: str, category: str, measurement: str
+    ) -> list[str]:
+        return [each.image for each in self._matching(object_name, category, measurement) if each.image]
+
+    def _matching(self, *start: str) -> Iterator[Column]:
+        return (column for column in self.columns() if column[: len(start)] == start)

@@ -1,0 +1,213 @@
+"""Write the files in pipelines/ with CellProfiler's own serialiser: `make pipelines`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from nucseg import PIPELINES
+from nucseg.workbench import Pipeline, make_module
+
+# CellProfiler's own rule, less hidden files and the outputs of an earlier run.
+IMAGE_FILTER = (
+    r'and (extension does isimage) (directory doesnot containregexp "[\\\\/]\\.") (file doesnot startwith ".") '
+    '(file doesnot endwith "_labels.tiff") (file doesnot contain "_outlines.")'
+)
+
+
+def noted(name: str, note: str, *, show: bool = False, **values: Any) -> Any:
+    module = make_module(name, **values)
+    module.notes, module.show_window = [note], show
+    return module
+
+
+def diameter_from(measurement: str) -> dict[str, str]:
+    return {"diameter__source": "Use a measurement", "diameter__measurement": measurement}
+
+
+def input_modules(purpose: str) -> list[Any]:
+    return [
+        noted(
+            "Images",
+            f"{purpose} Drop your nuclear-stain images or their folder below. If it holds other "
+            "channels too, add a rule that picks the nuclear one.",
+            filter_choice="Custom",
+            filter=IMAGE_FILTER,
+        ),
+        noted("Metadata", "Not needed. Switch it on to put plate and well names in the tables."),
+        noted("NamesAndTypes", "Calls every image DNA. To measure other channels too, name them here."),
+        noted("Groups", "Not needed: each image is analyzed alone. Group only for movies."),
+    ]
+
+
+def save(image: str, suffix: str, note: str, **values: Any) -> Any:
+    names = {"file_image_name": "DNA", "wants_file_name_suffix": True, "file_name_suffix": suffix}
+    return noted("SaveImages", note, image_name=image, root_dir="Default Input Folder|", **names, **values)
+
+
+def output_modules(outlines: dict[str, str], legend: str) -> list[Any]:
+    overlay = noted(
+        "OverlayOutlines",
+        f"Draws the outlines: {legend}. Change the colors here.",
+        image_name="Stretched",
+        output_image_name="Outlines",
+    )
+    for _ in list(outlines)[1:]:
+        overlay.add_outline()
+    for group, (objects, colour) in zip(overlay.outlines, outlines.items()):
+        group.objects_name.value, group.color.value = objects, colour
+    export = noted(
+        "ExportToSpreadsheet",
+        "Writes Image.csv, one row an image, and Nuclei.csv, one row an object. Add Measure modules "
+        "above this one for more columns. Earlier results are not overwritten without asking.",
+        wants_prefix=False,
+        wants_everything=False,
+    )
+    export.add_object_group()
+    export.object_groups[0].name.value, export.object_groups[1].name.value = "Image", "Nuclei"
+    return [
+        noted(
+            "ConvertObjectsToImage",
+            "Makes an image in which each object's pixels hold its number. Nothing to change.",
+            object_name="Nuclei",
+            image_name="Labels",
+            image_mode="uint16",
+        ),
+        save(
+            "Labels",
+            "_labels",
+            "Saves <name>_labels.tiff. It looks black until you raise the contrast. If images in "
+            "different folders share a name, choose to create subfolders, here and in the next SaveImages.",
+            bit_depth="No conversion",
+        ),
+        noted(
+            "RescaleIntensity",
+            "Brightens the image for the outline picture only. Nothing to change.",
+            x_name="DNA",
+            y_name="Stretched",
+        ),
+        overlay,
+        save(
+            "Outlines",
+            "_outlines",
+            "Saves the outline picture. Look at a few before you trust the tables; untick this module "
+            "to save time and space.",
+            file_format="png",
+        ),
+        export,
+    ]
+
+
+def classified_outputs() -> list[Any]:
+    colours = {"SingleNuclei": "#1AFF4D", "Clusters": "#FF33FF"}
+    return output_modules(colours, "green for single nuclei, magenta for likely clusters")
+
+
+def multiscale_2d() -> list[Any]:
+    diameter = diameter_from("Enhance_Diameter_Enhanced")
+    return [
+        *input_modules("Finds nuclei in 2D images by the method of Gudla 2008, with no trained weights."),
+        noted(
+            "EnhanceEdgesMultiscale",
+            "Deepens the seams between touching nuclei, and estimates the nucleus diameter for the whole "
+            "pipeline. If results are poor, check that diameter first, and enter it here if it is far off.",
+            x_name="DNA",
+        ),
+        noted(
+            "ThresholdMultiscaleEntropy",
+            "Separates nuclei from the background. If outlines are too tight or too wide, change the "
+            "outline level under the advanced settings.",
+            x_name="Enhanced",
+            **diameter,
+        ),
+        noted(
+            "WatershedMergeByModel",
+            "Separates touching nuclei. If nuclei are cut in pieces, lower the merging threshold under the "
+            "advanced settings; if they stay joined, raise it.",
+            x_name="Enhanced",
+            binary_name="Foreground",
+            **diameter,
+        ),
+        noted(
+            "ClassifyNucleiSingleCluster",
+            "Marks objects that are probably still several nuclei: Classify_IsSingle is 0 for those. To be "
+            "stricter, raise the least probability under the advanced settings.",
+            show=True,
+            x_name="Nuclei",
+            image_name="DNA",
+        ),
+        *classified_outputs(),
+    ]
+
+
+def gudla2008() -> list[Any]:
+    published = {"advanced": True, "diameter__source": "Enter it", "diameter__pixels": 55.0}
+    return [
+        *input_modules(
+            "The steps of Gudla 2008 with the published parameters. They suit only images like the paper's: "
+            "evenly sized nuclei about 55 pixels wide. For your own images, use multiscale_2d.cppipe."
+        ),
+        noted(
+            "EnhanceEdgesMultiscale",
+            "Stretches all edges 4 times at 6 scales, and rebuilds the image in 15 iterations. The paper's "
+            "Table 5 varies the factor and the scales.",
+            x_name="DNA",
+            seam_stretch=1.0,
+            stretch="4",
+            scales=6,
+            iterations=15,
+            free_coarse_band=True,
+            clip=False,
+            **published,
+        ),
+        noted(
+            "ThresholdMultiscaleEntropy",
+            "Thresholds in growing tiles of 16 pixels. Of our repairs, only the guard against empty fields "
+            "is on. If nuclei come out shredded, enlarge the tiles first.",
+            x_name="Enhanced",
+            tile_size=16,
+            follow_brightness=False,
+            subtract_background=False,
+            square_root=False,
+            blend_tiles=False,
+            clean_up=False,
+            **published,
+        ),
+        noted(
+            "WatershedMergeByModel",
+            "Divides the gradient, and merges by depth and area. Objects under 550 pixels are always "
+            "discarded: change that first for smaller nuclei.",
+            x_name="Enhanced",
+            binary_name="Foreground",
+            relief="Gradient",
+            merging="Depth and area (Gudla)",
+            smoothing=0.0,
+            least_size=550,
+            discard_haze=False,
+            **published,
+        ),
+        noted(
+            "ClassifyNucleiSingleCluster",
+            "Always divides the objects into single nuclei and clusters, as the paper does. If it rejects "
+            "good nuclei, stop it from always finding a cluster class.",
+            show=True,
+            x_name="Nuclei",
+            image_name="DNA",
+            advanced=True,
+            assume_clusters=True,
+        ),
+        *classified_outputs(),
+    ]
+
+
+def main() -> None:
+    for build in (multiscale_2d, gudla2008):
+        pipeline = Pipeline()
+        for number, module in enumerate(build(), 1):
+            module.set_module_num(number)
+            pipeline.add_module(module)
+        with (PIPELINES / f"{build.__name__}.cppipe").open("w") as file:
+            pipeline.dump(file, save_image_plane_details=False)
+
+
+if __name__ == "__main__":
+    main()
