@@ -36,7 +36,7 @@ def main() -> None:
         if samples[0].spacing is None:
             benchmark_fields(name, samples, report, arguments.output)
     (arguments.output / "results.md").write_text(report.markdown(), encoding="utf-8")
-    print(f"\n{report.markdown()}\nThese tables and the sheets of worst images are in {arguments.output.resolve()}")
+    print(f"\n{report.markdown()}\nThe tables and worst images are in {arguments.output.resolve()}")
 
 
 if __name__ == "__main__":

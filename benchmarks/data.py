@@ -31,7 +31,9 @@ def find_sets(data: Path) -> dict[str, Path]:
 
 def read_set(folder: Path) -> list[Sample]:
     spacing_file = folder / "spacing.txt"
-    spacing = tuple(map(float, spacing_file.read_text("utf-8-sig").split())) if spacing_file.exists() else None
+    spacing = (
+        tuple(map(float, spacing_file.read_text("utf-8-sig").split())) if spacing_file.exists() else None
+    )
     labels = {path.stem: path for path in (folder / "labels").glob("[!.]*")}
     samples = []
     for path in sorted((folder / "images").glob("[!.]*")):

@@ -8,7 +8,6 @@ from typing import Sequence
 import numpy as np
 from scipy import ndimage
 
-from nucseg.workbench import Workbench
 from nucseg_algos import classify_nuclei, edge_contrast
 
 from . import methods
@@ -30,13 +29,7 @@ def benchmark_fields(name: str, samples: Sequence[Sample], report: Report, outpu
         "multiscale_2d without enhancement": lambda _: methods.without_enhancement(),
         "gudla2008": lambda _: methods.saved_pipeline("gudla2008"),
     }
-    for chain in chains.values():
-        methods.run(samples[0], chain(samples[0]))  # keeps imports out of the timings
-    runs: dict[str, list[Workbench]] = {label: [] for label in chains}
-    for sample in samples:
-        for label, chain in chains.items():
-            runs[label].append(methods.run(sample, chain(sample)))
-
+    runs = methods.run_all(samples, chains)
     stock = milliseconds(runs.pop("default"))
     for label, benches in runs.items():
         report.add(ACCURACY, label, name, accuracy(samples, [bench.labels("Nuclei") for bench in benches]))
@@ -51,10 +44,14 @@ def benchmark_fields(name: str, samples: Sequence[Sample], report: Report, outpu
         report.add(SPEED, label, name, f"{time:.0f} ({stock / time:.1f})")
     _report_contrast(name, samples, [bench.pixels("Enhanced") for bench in ours], report)
     _report_classifier(name, samples, report)
-    save_worst(output / f"worst_multiscale_2d_{name}.png", samples, [bench.labels("Nuclei") for bench in ours])
+    save_worst(
+        output / f"worst_multiscale_2d_{name}.png", samples, [bench.labels("Nuclei") for bench in ours]
+    )
 
 
-def _report_contrast(name: str, samples: Sequence[Sample], enhanced: Sequence[np.ndarray], report: Report) -> None:
+def _report_contrast(
+    name: str, samples: Sequence[Sample], enhanced: Sequence[np.ndarray], report: Report
+) -> None:
     before = np.concatenate([edge_contrast(each.image, each.truth) for each in samples])
     after = np.concatenate([edge_contrast(image, each.truth) for image, each in zip(enhanced, samples)])
     report.add(STAGES, "Common edges between labelled nuclei", name, str(len(before)))
@@ -70,8 +67,12 @@ def _report_classifier(name: str, samples: Sequence[Sample], report: Report) -> 
         kept += list(result.single[~np.isnan(result.probability)])
         fused, count = ndimage.label(sample.truth > 0)
         parts = np.arange(1, count + 1)
-        several = np.less(ndimage.minimum(sample.truth, fused, parts), ndimage.maximum(sample.truth, fused, parts))
+        several = np.less(
+            ndimage.minimum(sample.truth, fused, parts), ndimage.maximum(sample.truth, fused, parts)
+        )
         caught += list(~classify_nuclei(fused).single[several])
     report.add(STAGES, "True nuclei called single", name, f"{np.mean(kept):.1%}")
     if caught:
-        report.add(STAGES, "Fused true nuclei called clusters", name, f"{np.mean(caught):.0%} of {len(caught)}")
+        report.add(
+            STAGES, "Fused true nuclei called clusters", name, f"{np.mean(caught):.0%} of {len(caught)}"
+        )

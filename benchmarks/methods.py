@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Callable, Mapping, Sequence
 
 from nucseg import PIPELINES
 from nucseg.workbench import Pipeline, Workbench, load_plugins, make_module
@@ -13,11 +13,23 @@ from .data import Sample
 GLOBAL_LOG_OTSU = {"coelho_u2os"}
 
 
-def run(sample: Sample, chain: list[Any]) -> Workbench:
-    bench = Workbench(sample.spacing)
+def run(sample: Sample, chain: list[Any], after: Workbench | None = None) -> Workbench:
+    bench = Workbench(sample.spacing, after)
     bench.add_image("DNA", sample.image)
     bench.run(*chain)
     return bench
+
+
+def run_all(
+    samples: Sequence[Sample], chains: Mapping[str, Callable[[Sample], list[Any]]]
+) -> dict[str, list[Workbench]]:
+    """Run each chain over the set as one batch, taking turns so that all see the same machine load."""
+    # A first, untimed image pays for imports and for creating the measurement columns.
+    runs = {label: [run(samples[0], chain(samples[0]))] for label, chain in chains.items()}
+    for sample in samples:
+        for label, chain in chains.items():
+            runs[label].append(run(sample, chain(sample), after=runs[label][-1]))
+    return {label: benches[1:] for label, benches in runs.items()}
 
 
 def saved_pipeline(name: str) -> list[Any]:
@@ -25,7 +37,9 @@ def saved_pipeline(name: str) -> list[Any]:
     load_plugins()
     pipeline = Pipeline()
     pipeline.load(str(PIPELINES / f"{name}.cppipe"))
-    chain = [module for module in pipeline.modules() if not type(module).__module__.startswith("cellprofiler")]
+    chain = [
+        module for module in pipeline.modules() if not type(module).__module__.startswith("cellprofiler")
+    ]
     for module in chain:
         module.show_window = False
     return chain

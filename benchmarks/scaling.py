@@ -14,7 +14,7 @@ from .report import Report
 
 TABLE = "Scaling on simulated images: seconds, peak megabytes (bytes a pixel)"
 # The pipeline, the shape of one tile, how often it is repeated, the nucleus diameter and the spacing.
-CASES = [
+CASES: list[tuple] = [
     ("multiscale_2d", (256, 256), 1, 20, None),
     ("multiscale_2d", (1040, 1392), 1, 20, None),
     ("multiscale_2d", (1040, 1392), 1, 100, None),

@@ -19,4 +19,6 @@ def accuracy(samples: Sequence[Sample], found: Sequence[np.ndarray]) -> str:
 
 def milliseconds(benches: Sequence[Workbench], module: str | None = None) -> float:
     """The mean time of one module, or of the whole chain."""
-    return 1000 * float(np.mean([each.seconds[module] if module else sum(each.seconds.values()) for each in benches]))
+    return 1000 * float(
+        np.mean([each.seconds[module] if module else sum(each.seconds.values()) for each in benches])
+    )

@@ -19,7 +19,9 @@ _PANEL_PIXELS = 640
 
 def save_worst(path: Path, samples: Sequence[Sample], found: Sequence[np.ndarray]) -> None:
     """True outlines in green, found ones in magenta, white where they agree."""
-    scores = [pooled_fmean([compare_segmentations(each.truth, labels)]) for each, labels in zip(samples, found)]
+    scores = [
+        pooled_fmean([compare_segmentations(each.truth, labels)]) for each, labels in zip(samples, found)
+    ]
     figure = Figure(figsize=(19, 10.5), tight_layout=True)
     for place, index in enumerate(np.argsort(scores)[:_WORST], 1):
         sample = samples[index]

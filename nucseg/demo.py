@@ -18,7 +18,11 @@ from .headless import PipelineError, run_pipeline
 SAMPLE_FIELDS = {
     "cultured_cells": (Layout(30, coverage=0.2), Stain(), Optics()),
     "crowded": (Layout(36, coverage=0.45, clustered=0.6), Stain(brightness_spread=0.3), Optics()),
-    "uneven_light": (Layout(60, coverage=0.2), Stain(chromocentres=0.8), Optics(background=0.5, shading=0.35)),
+    "uneven_light": (
+        Layout(60, coverage=0.2),
+        Stain(chromocentres=0.8),
+        Optics(background=0.5, shading=0.35),
+    ),
 }
 
 
@@ -30,7 +34,9 @@ def write_sample_fields(folder: Path) -> None:
 
 
 def unused_folder(parent: Path) -> Path:
-    return next(path for path in (parent / f"run{number}" for number in itertools.count(1)) if not path.exists())
+    return next(
+        path for path in (parent / f"run{number}" for number in itertools.count(1)) if not path.exists()
+    )
 
 
 def analyse(pipeline: str, images: Path, results: Path) -> None:
@@ -39,13 +45,17 @@ def analyse(pipeline: str, images: Path, results: Path) -> None:
     with (results / "Image.csv").open(newline="", encoding="utf-8") as table:
         counts = [int(float(row["Count_Nuclei"])) for row in csv.DictReader(table)]
     print(f"Found {sum(counts)} nuclei in {len(counts)} images. In {results.resolve()}:")
-    print("  overlays      *_outlines.*\n  label images  *_labels.tiff\n  tables        Nuclei.csv, Image.csv")
+    print(
+        "  overlays      *_outlines.*\n  label images  *_labels.tiff\n  tables        Nuclei.csv, Image.csv"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--images", help="a folder of nuclear-stain images (default: simulated ones)")
-    parser.add_argument("--output", type=Path, default=Path("demo-output"), help="each run gets a new folder in it")
+    parser.add_argument(
+        "--output", type=Path, default=Path("demo-output"), help="each run gets a new folder in it"
+    )
     arguments = parser.parse_args()
     images = Path(arguments.images).expanduser() if arguments.images else arguments.output / "samples"
     if not arguments.images:

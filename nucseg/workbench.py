@@ -39,12 +39,18 @@ def make_module(name: str, **values: Any) -> Any:
 
 
 class Workbench:
-    """One image set, on which modules run one after another."""
+    """One image set, on which modules run one after another.
 
-    def __init__(self, spacing: tuple[float, ...] | None = None) -> None:
+    With `after`, this is the next image set of that one's run, and shares its measurement store.
+    """
+
+    def __init__(self, spacing: tuple[float, ...] | None = None, after: Workbench | None = None) -> None:
         self.spacing = spacing
-        self.pipeline, self.measurements = Pipeline(), Measurements(mode="memory")
+        self.pipeline = Pipeline()
         self.pipeline.set_volumetric(spacing is not None)
+        self.measurements: Measurements = Measurements(mode="memory") if after is None else after.measurements
+        if after is not None:
+            self.measurements.next_image_set()
         self.images, self.objects = ImageSetList().get_image_set(0), ObjectSet()
         self.seconds: dict[str, float] = {}
 

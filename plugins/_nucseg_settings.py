@@ -49,7 +49,7 @@ Every size in this module follows from the diameter of a typical nucleus.
             maxval=MAX_DIAMETER,
             doc="""\
 The width of a typical nucleus; for oval ones, midway between length and breadth. Measure a few
-with *Tools > Measure length* in any image window. A fifth too much or too little does no harm.""",
+with the ruler tool of any image window. A fifth too much or too little does no harm.""",
         )
         self.measurement = Measurement(
             "Select the diameter measurement",

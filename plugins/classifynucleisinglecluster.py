@@ -41,6 +41,9 @@ Measurements made by this module
 -  *IsSingle:* 1 for a single nucleus, otherwise 0.
 -  *SingleProbability:* From 0 to 1. It ranks objects; it is not a calibrated frequency. The two
    new sets of objects carry it too.
+
+If you record the shape features:
+
 -  *MinorAxis, MajorAxis:* The axes of inertia, as the lengths of the matching ellipse.
 -  *MinFeret, MaxFeret, PerpendicularFeret:* The smallest width, the largest, and the width at
    right angles to the smallest.
@@ -110,6 +113,11 @@ class ClassifyNucleiSingleCluster(NucsegModule):
             "Name the single nuclei", "SingleNuclei", doc="A name for the objects that are one nucleus."
         )
         self.cluster_name = LabelName("Name the clusters", "Clusters", doc="A name for the other objects.")
+        self.wants_features = Binary(
+            "Record the shape features?",
+            False,
+            doc="Select *Yes* to add the axes, widths, compactness and convexity to the measurements.",
+        )
         self.advanced = advanced_switch()
         self.min_probability = Float(
             "Least probability of a single nucleus",
@@ -126,14 +134,16 @@ it then calls the larger single nuclei clusters.""",
 
     def settings(self) -> list[Setting]:
         names = [self.x_name, self.image_name, self.single_name, self.cluster_name]
-        return [*names, self.advanced, self.min_probability, self.assume_clusters]
+        return [*names, self.wants_features, self.advanced, self.min_probability, self.assume_clusters]
 
     def visible_settings(self) -> list[Setting]:
         return self.settings() if self.advanced.value else self.settings()[:-2]
 
     def options(self) -> ClassifyOptions:
         if len({self.x_name.value, self.single_name.value, self.cluster_name.value}) < 3:
-            raise ValueError("The input objects, the single nuclei and the clusters need three different names.")
+            raise ValueError(
+                "The input objects, the single nuclei and the clusters need three different names."
+            )
         if not self.advanced.value:
             return DEFAULTS
         return ClassifyOptions(self.min_probability.value, self.assume_clusters.value)
@@ -146,7 +156,8 @@ it then calls the larger single nuclei clusters.""",
 
     def _input_columns(self) -> list[Column]:
         objects = self.x_name.value
-        scores = [Column(objects, "Classify", feature) for feature in ["SingleProbability", *FEATURES]]
+        features = ["SingleProbability", *(FEATURES if self.wants_features.value else [])]
+        scores = [Column(objects, "Classify", feature) for feature in features]
         return [Column(objects, "Classify", "IsSingle", kind=COLTYPE_INTEGER), *scores]
 
     def _subset_columns(self, name: str) -> list[Column]:
@@ -186,8 +197,8 @@ it then calls the larger single nuclei clusters.""",
         shades = (percent * GREEN + (100 - percent) * MAGENTA) / 100 * (single + clusters > 0)[..., None]
         pictures = [
             (self.image_name.value, grey),
-            ("Single (green), clusters (magenta)", outlined(grey, (single, GREEN), (clusters, MAGENTA))),
-            ("Probability: 0 (magenta) to 1 (green)", shades),
+            ("Clusters in magenta", outlined(grey, (single, GREEN), (clusters, MAGENTA))),
+            ("Probability (green is 1)", shades),
         ]
         table = [
             [self.single_name.value, str(data.single.sum())],

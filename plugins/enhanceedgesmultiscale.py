@@ -197,11 +197,11 @@ Stretched edges overshoot. With *No*, the result can leave the range 0 to 1, and
     def display(self, workspace: Any, figure: Any) -> None:
         data = workspace.display_data
         before, after = contrast(data.before), contrast(data.after, like=data.before)
-        darker, brighter = (np.clip(3 * change, 0, 1) for change in (before - after, after - before))
+        darker, brighter = (np.clip(5 * change, 0, 1) for change in (before - after, after - before))
         change = np.stack([brighter, darker / 2, darker], axis=-1)
         pictures = [
             (self.x_name.value, before),
             (self.y_name.value, after),
-            ("Darker (blue) and brighter (red)", np.minimum(0.35 * before[..., None] + change, 1)),
+            ("Change (blue is darker)", np.minimum(0.35 * before[..., None] + change, 1)),
         ]
         show(figure, pictures, data.table)

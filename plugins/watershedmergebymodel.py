@@ -217,7 +217,9 @@ of a typical nucleus; enter 1 to keep micronuclei. Objects cut by the border nee
         require_shape(binary.pixels, source.pixels.shape, "binary image")
         mask = source.image.mask & binary.image.mask
         diameter = self.diameter.value(workspace)
-        result = split_nuclei(source.pixels, binary.pixels, diameter=diameter, mask=mask, options=self.options())
+        result = split_nuclei(
+            source.pixels, binary.pixels, diameter=diameter, mask=mask, options=self.options()
+        )
         add_objects(workspace, self.y_name.value, result.labels, source.image)
         values = [result.diameter, result.min_area, result.fragment_count, result.merge_count]
         for column, value in zip(self.columns(), values):
@@ -239,7 +241,10 @@ of a typical nucleus; enter 1 to keep micronuclei. Objects cut by the border nee
         discarded = data.fragments * (data.labels == 0)
         pictures = [
             ("Fragments, before merging", outlined(grey, (data.fragments, YELLOW))),
-            (f"{self.y_name.value} (magenta: discarded)", outlined(grey, (discarded, MAGENTA), (data.labels, GREEN))),
+            (
+                f"{self.y_name.value} (discards in magenta)",
+                outlined(grey, (discarded, MAGENTA), (data.labels, GREEN)),
+            ),
             ("Relief", data.relief),
         ]
         show(figure, pictures, data.table)

@@ -9,8 +9,8 @@ from nucseg.workbench import Pipeline, make_module
 
 # CellProfiler's own rule, less hidden files and the outputs of an earlier run.
 IMAGE_FILTER = (
-    r'and (extension does isimage) (directory doesnot containregexp "[\\\\/]\\.") (file doesnot startwith ".") '
-    '(file doesnot endwith "_labels.tiff") (file doesnot contain "_outlines.")'
+    r'and (extension does isimage) (directory doesnot containregexp "[\\\\/]\\.") '
+    '(file doesnot startwith ".") (file doesnot endwith "_labels.tiff") (file doesnot contain "_outlines.")'
 )
 
 
@@ -20,7 +20,7 @@ def noted(name: str, note: str, *, show: bool = False, **values: Any) -> Any:
     return module
 
 
-def diameter_from(measurement: str) -> dict[str, str]:
+def diameter_from(measurement: str) -> dict[str, Any]:
     return {"diameter__source": "Use a measurement", "diameter__measurement": measurement}
 
 
@@ -40,7 +40,11 @@ def input_modules(purpose: str) -> list[Any]:
 
 
 def save(image: str, suffix: str, note: str, **values: Any) -> Any:
-    names = {"file_image_name": "DNA", "wants_file_name_suffix": True, "file_name_suffix": suffix}
+    names: dict[str, Any] = {
+        "file_image_name": "DNA",
+        "wants_file_name_suffix": True,
+        "file_name_suffix": suffix,
+    }
     return noted("SaveImages", note, image_name=image, root_dir="Default Input Folder|", **names, **values)
 
 
@@ -140,7 +144,7 @@ def multiscale_2d() -> list[Any]:
 
 
 def gudla2008() -> list[Any]:
-    published = {"advanced": True, "diameter__source": "Enter it", "diameter__pixels": 55.0}
+    published: dict[str, Any] = {"advanced": True, "diameter__source": "Enter it", "diameter__pixels": 55.0}
     return [
         *input_modules(
             "The steps of Gudla 2008 with the published parameters. They suit only images like the paper's: "

@@ -24,9 +24,21 @@ def succeeds(*command: str | Path) -> bool:
 def missing_prerequisites() -> list[str]:
     """For each one, what it is and the command that installs it."""
     needs = [
-        (["cc", "--version"], "a C compiler", "xcode-select --install" if MAC else "sudo apt install build-essential"),
-        (["javac", "-version"], "a Java JDK", "brew install --cask temurin" if MAC else "sudo apt install default-jdk-headless"),
-        ([sys.executable, "-m", "ensurepip", "--version"], "Python's venv module", "sudo apt install python3-venv"),
+        (
+            ["cc", "--version"],
+            "a C compiler",
+            "xcode-select --install" if MAC else "sudo apt install build-essential",
+        ),
+        (
+            ["javac", "-version"],
+            "a Java JDK",
+            "brew install --cask temurin" if MAC else "sudo apt install default-jdk-headless",
+        ),
+        (
+            [sys.executable, "-m", "ensurepip", "--version"],
+            "Python's venv module",
+            "sudo apt install python3-venv",
+        ),
     ]
     return [f"  {what}: {remedy}" for probe, what, remedy in needs if not succeeds(*probe)]
 
@@ -55,7 +67,11 @@ def run(failure: str, *command: str | Path) -> None:
 def main() -> None:
     missing = missing_prerequisites()
     if missing:
-        sys.exit("\n".join(["CellProfiler cannot be installed without these. Install them, then try again:", *missing]))
+        sys.exit(
+            "\n".join(
+                ["CellProfiler cannot be installed without these. Install them, then try again:", *missing]
+            )
+        )
     os.environ.setdefault("JAVA_HOME", java_home())
     print(f"Installing CellProfiler in {ENVIRONMENT}; this takes about a minute.", flush=True)
     uv, failed = INSTALLER / "bin" / "uv", "The installation failed, for the reason above."
@@ -65,7 +81,18 @@ def main() -> None:
     run(no_python, uv, "venv", "--quiet", "--clear", "--python", old_python(), ENVIRONMENT)
     # uv splits these two paths at spaces, so they are given relative to the checkout.
     pins = ["--override", "tools/headless-overrides.txt", "--build-constraint", "tools/build-constraints.txt"]
-    run(failed, uv, "pip", "install", "--quiet", "--python", ENVIRONMENT, *pins, "--editable", ".[cellprofiler,test]")
+    run(
+        failed,
+        uv,
+        "pip",
+        "install",
+        "--quiet",
+        "--python",
+        ENVIRONMENT,
+        *pins,
+        "--editable",
+        ".[cellprofiler,test]",
+    )
 
 
 if __name__ == "__main__":

@@ -106,8 +106,6 @@ def as_spacing(spacing: Sequence[float] | None, ndim: int) -> tuple[float, ...]:
         return (1.0,) * ndim
     steps = np.asarray(spacing, float)
     if steps.shape != (ndim,) or not (np.isfinite(steps).all() and steps.min() > 0):
-        raise ValueError(
-            f"The spacing must be {ndim} positive numbers in (z,) y, x order, not {spacing!r}."
-        )
+        raise ValueError(f"The spacing must be {ndim} positive numbers in (z,) y, x order, not {spacing!r}.")
     # Rounding makes 1.75 over 0.8 the same number however the caller has scaled the two.
     return tuple(float(f"{step:.6g}") for step in steps / steps[-2])

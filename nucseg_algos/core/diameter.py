@@ -17,7 +17,8 @@ from .moments import second_moments
 from .stats import sample, weighted_quantile
 
 SMALLEST_ESTIMATE = 6.0  # pixels; also the answer for a field with nothing in it
-_VIEW_SIDE = 300  # blocks; the estimate looks at an area about this wide, whatever the image
+_VIEW_SIDE = 200  # blocks; the estimate looks at an area about this wide, whatever the image
+_SAMPLES = 6000
 _COARSEST_BLOCK = 6  # pixels
 _RESOLVED = 7.0  # blocks; a smaller estimate is made again on a finer grid
 _LEVEL_SHARES = np.array([0.2, 0.4, 0.6, 0.8])  # of all edge strength, lying below each level
@@ -54,14 +55,18 @@ def _voted_diameter(view: np.ndarray, usable: np.ndarray | None) -> float:
     if min(view.shape) < 2 or (usable is not None and not usable.any()):
         return 0.0
     view = blur(view, 1)
-    picked = sample(np.arange(view.size) if usable is None else np.flatnonzero(usable), 12_000)
+    picked = sample(np.arange(view.size) if usable is None else np.flatnonzero(usable), _SAMPLES)
     dark, bright = np.percentile(view.take(picked), [2, 99.5])
+    bright = max(bright, dark + 0.25 * (view.max() - dark))  # in a sparse field, the percentile is noise
     # The root keeps a few glaring objects from outvoting many dim ones.
     view = np.sqrt(np.maximum(view - np.float32(dark), 0) + np.float32(0.1 * (bright - dark)))
     slope = np.sqrt(sum(part * part for part in np.gradient(view)))
-    noise = np.float32(_NOISE_GRADIENTS * np.percentile(slope.take(picked), 25))
-    slope = np.maximum(slope - noise, np.float32(0.01) * slope)
-    levels = weighted_quantile(view.take(picked), slope.take(picked), _LEVEL_SHARES)
+    slope -= np.float32(_NOISE_GRADIENTS * np.percentile(slope.take(picked), 25))
+    slope = np.maximum(slope, 0) * (1 if usable is None else usable)
+    edges = sample(np.flatnonzero(slope > 0), _SAMPLES)
+    if not len(edges):
+        return 0.0
+    levels = weighted_quantile(view.take(edges), slope.take(edges), _LEVEL_SHARES)
     votes = [_blob_votes(view > level, slope, usable) for level in levels]
     diameters, weights = np.concatenate(votes, axis=1)
     return float(weighted_quantile(diameters, weights, 0.5)) if weights.any() else 0.0

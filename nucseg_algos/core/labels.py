@@ -40,15 +40,21 @@ class Runs:
 
 def find_runs(labels: np.ndarray) -> Runs:
     """Run-length encode a label image: shapes then cost their outline, not their area."""
-    begins = np.ones(labels.shape, bool)
-    np.not_equal(labels[..., 1:], labels[..., :-1], out=begins[..., 1:])
-    position = np.flatnonzero(begins)
-    length = np.diff(position, append=labels.size)
-    label = labels.take(position).astype(np.intp)
+    position, length, label = _encode(labels)
     order = np.flatnonzero(label)
     order = order[np.argsort(label[order], kind="stable")]
     start = np.column_stack(np.unravel_index(position[order], labels.shape))
     return Runs(label[order] - 1, start, length[order])
+
+
+def _encode(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The flat position, length and label of every run, the background's included."""
+    flat = labels.ravel()
+    begins = np.empty(flat.size, bool)
+    np.not_equal(flat[1:], flat[:-1], out=begins[1:])
+    begins[:: labels.shape[-1]] = True
+    position = np.flatnonzero(begins)
+    return position, np.diff(position, append=flat.size), flat.take(position).astype(np.intp)
 
 
 def group_starts(sorted_keys: np.ndarray) -> np.ndarray:
@@ -60,8 +66,8 @@ def group_starts(sorted_keys: np.ndarray) -> np.ndarray:
 
 def object_sizes(labels: np.ndarray) -> np.ndarray:
     """The pixel count of the labels 1..max."""
-    runs = find_runs(labels)
-    return np.bincount(runs.index, runs.length).astype(np.intp)
+    _, length, label = _encode(labels)
+    return np.bincount(label, length)[1:].astype(np.intp)
 
 
 def keep_objects(labels: np.ndarray, keep: np.ndarray) -> np.ndarray:
@@ -71,7 +77,7 @@ def keep_objects(labels: np.ndarray, keep: np.ndarray) -> np.ndarray:
 
 def relabel(labels: np.ndarray, new_labels: np.ndarray) -> np.ndarray:
     """Replace each label i by `new_labels[i - 1]`."""
-    return np.concatenate([[0], new_labels]).astype(np.int32).take(labels)
+    return np.concatenate([[0], new_labels]).astype(np.int32)[labels]
 
 
 def touches_border(labels: np.ndarray, count: int, mask: np.ndarray | None = None) -> np.ndarray:
@@ -87,7 +93,7 @@ def touches_border(labels: np.ndarray, count: int, mask: np.ndarray | None = Non
     return cut[1:]
 
 
-def ball_size(diameter: float, spacing: Sequence[float]) -> float:
+def ball_size(diameter: float, spacing: Sequence[float] | np.ndarray) -> float:
     """The number of pixels in a disc, or of voxels in a ball, of this diameter."""
     ndim = len(spacing)
     return float(np.pi / (2 * ndim) * diameter**ndim / np.prod(spacing))
@@ -97,11 +103,11 @@ def fill_small_holes(foreground: np.ndarray, largest: float) -> np.ndarray:
     """Fill the holes of up to `largest` pixels. A bay open to the image's side is no hole."""
     holes, count = ndimage.label(~foreground)
     small = (object_sizes(holes) <= largest) & ~touches_border(holes, count)
-    return np.concatenate([[True], small]).take(holes) if small.any() else foreground
+    return np.concatenate([[True], small])[holes] if small.any() else foreground
 
 
 def remove_specks(foreground: np.ndarray, largest: float) -> np.ndarray:
     """Erase the connected parts of up to `largest` pixels."""
     parts = ndimage.label(foreground)[0]
     large = object_sizes(parts) > largest
-    return foreground if large.all() else np.concatenate([[False], large]).take(parts)
+    return foreground if large.all() else np.concatenate([[False], large])[parts]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 MAD_TO_SIGMA = 1.4826  # for a normal distribution
-_NOISE_SAMPLES = 30_000
+_NOISE_SAMPLES = 10_000
 
 
 def otsu_levels(histograms: np.ndarray) -> np.ndarray:

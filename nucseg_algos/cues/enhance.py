@@ -15,7 +15,7 @@ from .wavelet import EdgeRepresentation, Maxima, find_edges, noise_gains, recons
 
 MAX_SCALES = 8
 _COARSEST_SCALE = 0.15  # diameters; seams are finer than this, and whole nuclei coarser
-_MOST_DEFAULT_SCALES = 4
+_MOST_DEFAULT_SCALES = 3
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class EnhanceOptions:
     """Keep the result between the darkest and the brightest value of the input."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "stretch", tuple(self.factors))
         require_range(self.seam_stretch, 1, 20, "seam stretching factor")
         require_range(len(self.factors), 1, MAX_SCALES, "number of stretching factors")
         for factor in self.factors:
@@ -93,14 +94,14 @@ def enhance_edges(
         np.clip(rebuilt, 0, field.image.max(), out=rebuilt)
     if field.mask is not None:
         rebuilt *= field.mask
-    count = sum(len(each.position) for each in edges.maxima)
+    count = sum(int(np.count_nonzero(each.where)) for each in edges.maxima)
     return Enhancement(field.to_input_units(rebuilt), field.diameter, scales, noise * field.scale, count)
 
 
 def stretch_edges(edges: EdgeRepresentation, gains: Sequence | np.ndarray) -> EdgeRepresentation:
-    """Eq. 9, with one gain for each scale, or an array of one for each of its maxima."""
+    """Eq. 9, with one gain for each scale, or a band of them."""
     gains = [np.asarray(gain, np.float32) for gain in gains]
-    maxima = [Maxima(m.position, m.dy * gain, m.dx * gain) for m, gain in zip(edges.maxima, gains)]
+    maxima = [Maxima(m.where, m.dy * gain, m.dx * gain) for m, gain in zip(edges.maxima, gains)]
     return replace(edges, maxima=maxima)
 
 
@@ -112,7 +113,7 @@ def stretch_seams(edges: EdgeRepresentation, depth: np.ndarray) -> EdgeRepresent
     """
     seams = sample_at_edges(depth, edges)
     gains = [
-        1 + np.maximum(-(seam.dy * edge.dy + seam.dx * edge.dx), 0) / (edge.dy**2 + edge.dx**2)
+        1 + np.maximum(-(seam.dy * edge.dy + seam.dx * edge.dx), 0) / (edge.dy**2 + edge.dx**2 + ~edge.where)
         for edge, seam in zip(edges.maxima, seams.maxima)
     ]
     return replace(stretch_edges(edges, gains), coarse=edges.coarse - seams.coarse)

@@ -65,7 +65,7 @@ def threshold_tiles(
 def _tile_histograms(levels: np.ndarray, tile: Sequence[int], valid: np.ndarray | None) -> np.ndarray:
     grid = [-(-length // side) for length, side in zip(levels.shape, tile)]
     places = np.ix_(*(np.arange(length) // side for length, side in zip(levels.shape, tile)))
-    strides = np.cumprod([GREY_LEVELS] + grid[:0:-1])[::-1]
+    strides = np.cumprod([GREY_LEVELS, *grid[:0:-1]])[::-1]
     bins = sum(place * stride for place, stride in zip(places, strides)) + levels
     counts = np.bincount(bins.ravel() if valid is None else bins[valid], None, np.prod(grid) * GREY_LEVELS)
     return counts.astype(np.float32).reshape(*grid, GREY_LEVELS)

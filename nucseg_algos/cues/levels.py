@@ -24,8 +24,21 @@ def estimate_background(image: np.ndarray, width: np.ndarray) -> np.ndarray:
     """A smoothed grey opening, four nuclei wide. `width` is a nucleus's, along each axis."""
     factors = block_factors(1, 4, 1 / width)
     radius = np.round(_OPENING_RADIUS * width / factors).astype(int)
-    opened = dilate(erode(shrink(image, factors), radius), radius)
-    return enlarge(wide_blur(opened, _BACKGROUND_BLUR * width / factors), factors, image.shape)
+    coarse = shrink(image, factors)
+    # An opening cuts off the top of a slope at the image's side, so the slope is taken out first.
+    slope = _fit_plane(dilate(erode(coarse, radius), radius))
+    opened = dilate(erode(coarse - slope, radius), radius)
+    return enlarge(wide_blur(opened, _BACKGROUND_BLUR * width / factors) + slope, factors, image.shape)
+
+
+def _fit_plane(image: np.ndarray) -> np.ndarray:
+    """The least-squares tilt along y and x. On a full grid, the two are independent."""
+    plane = np.zeros(image.shape[-2:], np.float32)
+    for axis, places in ((-2, np.arange(image.shape[-2])[:, None]), (-1, np.arange(image.shape[-1]))):
+        ramp = places - places.mean()
+        if image.shape[axis] > 1:
+            plane += ramp * (np.mean(image * ramp) / np.mean(ramp**2))
+    return plane
 
 
 def edge_thresholds(

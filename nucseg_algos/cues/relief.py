@@ -6,10 +6,11 @@ from enum import Enum
 from typing import Sequence
 
 import numpy as np
-from scipy import ndimage
 
+from ..core.grid import along
 from ..core.stats import sample
 
+_LARGEST_SQUARE = 2**15 - 1  # two of these add up within 16 bits
 _STEEPEST = 99  # percentile; Lin's Gmax, made proof against a few extreme pixels
 
 
@@ -18,17 +19,29 @@ class Relief(str, Enum):
     GRADIENT = "Gradient"
 
 
-def distance_to_background(foreground: np.ndarray, spacing: Sequence[float]) -> np.ndarray:
-    """The exact Euclidean distance, in the units of `spacing`."""
-    if foreground.all():
-        return distance_to_background(np.pad(foreground, 1), spacing)[(slice(1, -1),) * foreground.ndim]
-    nearest = ndimage.distance_transform_edt(foreground, spacing, return_distances=False, return_indices=True)
-    squared = np.zeros(foreground.shape, np.float32)
-    for there, here, step in zip(nearest, np.ogrid[tuple(map(slice, foreground.shape))], spacing):
-        offset = np.subtract(there, here, dtype=np.float32)
-        offset *= np.float32(step)
-        squared += offset * offset
-    return np.sqrt(squared, out=squared)
+def distance_to_background(
+    foreground: np.ndarray, spacing: Sequence[float] | np.ndarray, reach: float
+) -> np.ndarray:
+    """The Euclidean distance in the units of `spacing`, or `reach` where it is further than that.
+
+    Squared distances add up axis by axis. Nuclei are shallow, so trying each shift in turn on
+    16-bit integers takes a fraction of the time and memory of scipy's unbounded transform.
+    """
+    scale = _LARGEST_SQUARE / reach**2
+    squared = foreground * np.uint16(_LARGEST_SQUARE)
+    for axis, step in enumerate(spacing):
+        source, squared, furthest = squared, squared.copy(), _LARGEST_SQUARE
+        for shift in range(1, foreground.shape[axis]):
+            cost = round(scale * (shift * step) ** 2)
+            if shift % 4 == 0:
+                furthest = int(squared.max())
+            if cost >= furthest:
+                break
+            moved = source + np.uint16(cost)
+            before, after = along(axis, slice(-shift)), along(axis, slice(shift, None))
+            np.minimum(squared[before], moved[after], out=squared[before])
+            np.minimum(squared[after], moved[before], out=squared[after])
+    return np.sqrt(squared * np.float32(1 / scale))
 
 
 def weight_by_gradient(

@@ -16,7 +16,7 @@ from ..core.stats import noise_level
 from .entropy_tiles import GREY_LEVELS, threshold_tiles
 from .levels import edge_thresholds, estimate_background
 
-_WORKING_DIAMETER = 14  # blocks
+_WORKING_DIAMETER = 12  # blocks
 _SMALLEST_TILE = 8  # blocks; fewer pixels make no histogram
 _NOISE_LAG = 3  # blocks; over shorter distances, smoothed noise would look weaker than it is
 # In diameters.
@@ -64,7 +64,7 @@ class Thresholding:
     tile_size: int
     diameter: float
     _doublings: np.ndarray
-    _tile: np.ndarray
+    _tile: tuple[int, ...]
 
     @property
     def doublings(self) -> np.ndarray:
@@ -105,15 +105,15 @@ def threshold_entropy(
         nucleus = ball_size(field.diameter, field.spacing)
         foreground = field.masked(fill_small_holes(foreground, _LARGEST_HOLE * nucleus))
         foreground = remove_specks(foreground, _LARGEST_SPECK * nucleus)
-    usable = foreground.size if field.mask is None else max(np.count_nonzero(field.mask), 1)
+    usable = foreground.size if field.mask is None else max(int(field.mask.sum()), 1)
     return Thresholding(
         foreground=foreground,
         threshold_map=field.to_input_units(np.minimum(threshold, 1)),
-        foreground_fraction=np.count_nonzero(foreground) / usable,
+        foreground_fraction=int(np.count_nonzero(foreground)) / usable,
         tile_size=tile[-1] * factors[-1],
         diameter=field.diameter,
         _doublings=doublings,
-        _tile=np.multiply(tile, factors),
+        _tile=tuple(np.multiply(tile, factors)),
     )
 
 

@@ -16,17 +16,18 @@ import numpy as np
 
 _SPLINE_ORDER = 3  # [1, 3, 3, 1] is [1, 1] applied three times
 _SPLINE_GAIN = 4.0**_SPLINE_ORDER
-# Coarser scales have fewer maxima, so each weighs more; this ratio converged fastest.
-_SCALE_WEIGHT = 3.0
+# Coarser scales have fewer maxima, so each weighs more. These weights converged fastest.
+_SCALE_WEIGHT = 2.5
+_COARSE_WEIGHT = 1.5  # for each scale
+_ROUNDING = 1e-14  # a squared modulus this small is float32 error, in an image of 0..1
 _TAN_22_5 = np.float32(np.sqrt(2) - 1)
 
 
 @dataclass(frozen=True)
 class Maxima:
-    """The edge points of one scale (Eq. 7)."""
+    """The edge points of one scale (Eq. 7), as flat bands. The gradient is 0 at all other points."""
 
-    position: np.ndarray
-    """Indices into the flat band."""
+    where: np.ndarray
     dy: np.ndarray
     dx: np.ndarray
 
@@ -60,9 +61,13 @@ def find_edges(image: np.ndarray, floors: Sequence[float] | np.ndarray) -> EdgeR
 
 def sample_at_edges(image: np.ndarray, edges: EdgeRepresentation) -> EdgeRepresentation:
     """The transform of another image, taken at the same points."""
-    samples, coarse = _Frame(edges, 0.0).analyse(flatten(image, len(edges.maxima))[0])
-    maxima = [Maxima(each.position, *pair) for each, pair in zip(edges.maxima, samples)]
-    return EdgeRepresentation(edges.shape, maxima, coarse)
+    band, row = flatten(image, len(edges.maxima))
+    maxima = []
+    for scale, each in enumerate(edges.maxima):
+        dy, dx = band_gradient(band, 2**scale, row)
+        maxima.append(Maxima(each.where, dy * each.where, dx * each.where))
+        band = smooth_band(band, 2**scale, row) / np.float32(_SPLINE_GAIN)
+    return EdgeRepresentation(edges.shape, maxima, band)
 
 
 def flatten(image: np.ndarray, scales: int) -> tuple[np.ndarray, int]:
@@ -104,13 +109,28 @@ def reconstruct(edges: EdgeRepresentation, iterations: int, *, free_coarse: bool
     aim of the paper's alternating projections, and gets there in fewer steps. With
     `free_coarse`, the coarse band is only where the search starts, as in the paper.
     """
-    frame = _Frame(edges, 0.0 if free_coarse else _SCALE_WEIGHT ** len(edges.maxima) / 8)
-    image = frame.coarse_image()
-    residual = frame.synthesise([(each.dy, each.dx) for each in edges.maxima], edges.coarse)
-    residual -= frame.project(image)
+    scales, row = len(edges.maxima), edges.row_length
+    # The filters' gains are left in the bands, and taken out once, by these weights.
+    weights = [(_SCALE_WEIGHT / _SPLINE_GAIN**2) ** scale for scale in range(scales)]
+    weights.append(0 if free_coarse else _COARSE_WEIGHT * scales / _SPLINE_GAIN ** (2 * scales))
+    masks = [each.where * np.float32(weight) for each, weight in zip(edges.maxima, weights)]
+
+    def project(band: np.ndarray) -> np.ndarray:
+        gradients = []
+        for scale, mask in enumerate(masks):
+            gradients.append(
+                [np.multiply(part, mask, out=part) for part in band_gradient(band, 2**scale, row)]
+            )
+            band = smooth_band(band, 2**scale, row)
+        return _adjoint(gradients, band * np.float32(weights[-1]), row)
+
+    gains = [np.float32(weight * _SPLINE_GAIN**scale) for scale, weight in enumerate(weights)]
+    wanted = [[each.dy * gain, each.dx * gain] for each, gain in zip(edges.maxima, gains)]
+    image = _recentred(edges.coarse, scales, row)
+    residual = _adjoint(wanted, edges.coarse * gains[-1], row) - project(image)
     direction, energy = residual.copy(), _dot(residual, residual)
     for _ in range(iterations):
-        projected = frame.project(direction)
+        projected = project(direction)
         curvature = _dot(direction, projected)
         if curvature <= 0:
             break
@@ -124,48 +144,28 @@ def reconstruct(edges: EdgeRepresentation, iterations: int, *, free_coarse: bool
     return image.reshape(-1, edges.row_length)[inside, inside].copy()
 
 
-class _Frame:
-    """The transform sampled at the maxima, and its weighted adjoint."""
+def _adjoint(gradients: list[list[np.ndarray]], band: np.ndarray, row: int) -> np.ndarray:
+    """The transpose of the transform. It uses up `gradients`, to free their memory."""
+    while gradients:
+        dy, dx = gradients.pop()
+        step = 2 ** len(gradients)
+        for shift in (step, step * row) * _SPLINE_ORDER:
+            grown = np.empty(len(band) + shift, np.float32)
+            grown[:shift], grown[-shift:] = band[:shift], band[-shift:]
+            np.add(band[shift:], band[:-shift], out=grown[shift:-shift])
+            band = grown
+        top, bottom, left, right = (band[tap : tap + len(dy)] for tap in _taps(step, row))
+        top -= dy
+        bottom += dy
+        left -= dx
+        right += dx
+    return band
 
-    def __init__(self, edges: EdgeRepresentation, coarse_weight: float) -> None:
-        self.edges, self.row = edges, edges.row_length
-        self.coarse_weight = coarse_weight
-        self.taps = [
-            [each.position + tap for tap in _taps(2**scale, self.row)]
-            for scale, each in enumerate(edges.maxima)
-        ]
 
-    def coarse_image(self) -> np.ndarray:
-        """The coarse band, shifted back over the pixels that it came from."""
-        missing = _SPLINE_ORDER * (2 ** len(self.taps) - 1)
-        sides = (missing // 2 * (self.row + 1), (missing - missing // 2) * (self.row + 1))
-        return np.pad(self.edges.coarse, sides, mode="edge")
-
-    def project(self, image: np.ndarray) -> np.ndarray:
-        return self.synthesise(*self.analyse(image))
-
-    def analyse(self, band: np.ndarray) -> tuple[list, np.ndarray]:
-        samples = []
-        for scale, taps in enumerate(self.taps):
-            top, bottom, left, right = (band.take(tap) for tap in taps)
-            gain = np.float32(_SPLINE_GAIN**-scale)
-            samples.append(((bottom - top) * gain, (right - left) * gain))
-            band = smooth_band(band, 2**scale, self.row)
-        return samples, band * np.float32(_SPLINE_GAIN ** -len(self.taps))
-
-    def synthesise(self, samples: list, coarse: np.ndarray) -> np.ndarray:
-        band = coarse * np.float32(self.coarse_weight * _SPLINE_GAIN ** -len(samples))
-        for scale in reversed(range(len(samples))):
-            for shift in (2**scale, 2**scale * self.row) * _SPLINE_ORDER:
-                grown = np.empty(len(band) + shift, np.float32)
-                grown[:shift], grown[-shift:] = band[:shift], band[-shift:]
-                np.add(band[shift:], band[:-shift], out=grown[shift:-shift])
-                band = grown
-            weight = np.float32((_SCALE_WEIGHT / _SPLINE_GAIN) ** scale)
-            dy, dx = (weight * component for component in samples[scale])
-            for tap, value in zip(self.taps[scale], (-dy, dy, -dx, dx)):
-                band[tap] += value
-        return band
+def _recentred(coarse: np.ndarray, scales: int, row: int) -> np.ndarray:
+    """The coarse band, shifted back over the pixels that it came from."""
+    lost = _SPLINE_ORDER * (2**scales - 1)
+    return np.pad(coarse, (lost // 2 * (row + 1), (lost - lost // 2) * (row + 1)), mode="edge")
 
 
 def _margin(scales: int) -> int:
@@ -181,14 +181,21 @@ def _taps(step: int, row: int) -> tuple[int, int, int, int]:
 def _modulus_maxima(dy: np.ndarray, dx: np.ndarray, row: int, floor: float) -> Maxima:
     """The points whose modulus peaks along the gradient, taken to the nearest 45 degrees."""
     power = dy * dy + dx * dx
-    position = np.flatnonzero(power[row + 1 : -row - 1] > floor**2) + row + 1
-    down, across, here = dy.take(position), dx.take(position), power.take(position)
-    rows = np.abs(down) > _TAN_22_5 * np.abs(across)
-    columns = np.abs(across) > _TAN_22_5 * np.abs(down)
-    falling = rows & ((down > 0) != (across > 0))
-    offset = rows * row + columns * (1 - 2 * falling)
-    peak = np.flatnonzero((here >= power.take(position - offset)) & (here >= power.take(position + offset)))
-    return Maxima(position[peak], down[peak], across[peak])
+    down, across = np.abs(dy), np.abs(dx)
+    vertical, horizontal = across <= _TAN_22_5 * down, down <= _TAN_22_5 * across
+    diagonal, falling = ~(vertical | horizontal), (dy > 0) == (dx > 0)
+    sectors = [
+        (1, horizontal),
+        (row, vertical),
+        (row + 1, diagonal & falling),
+        (row - 1, diagonal & ~falling),
+    ]
+    peak = np.zeros(len(power), bool)
+    for offset, sector in sectors:
+        inner = slice(offset, -offset)
+        peak[inner] |= sector[inner] & (power[inner] >= np.maximum(power[: -2 * offset], power[2 * offset :]))
+    peak &= power > max(floor**2, _ROUNDING)
+    return Maxima(peak, dy * peak, dx * peak)
 
 
 def _dot(one: np.ndarray, other: np.ndarray) -> float:

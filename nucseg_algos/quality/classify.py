@@ -14,8 +14,8 @@ from ..core.stats import MAD_TO_SIGMA
 from .shape_features import ShapeFeatures, shape_features
 
 # Convexity and log size of single nuclei: assumed spreads, and how many deviations make a cluster.
-_PRIOR_CONVEXITY = 0.98
-_PRIOR_OBJECTS = 3
+_PRIOR_CONVEXITY = 1.0
+_PRIOR_OBJECTS = 5
 _CONVEXITY_SPREAD = 0.015
 _SIZE_SPREAD = 0.25
 _SIZE_WEIGHT = 0.7
@@ -144,8 +144,12 @@ def _bayes_log_odds(points: np.ndarray, clustered: np.ndarray) -> np.ndarray:
     """
     from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 
-    star = _SHRINKAGE * np.sqrt(points.shape[1]) * np.vstack([np.eye(points.shape[1]), -np.eye(points.shape[1])])
-    filled = np.vstack([points, points[~clustered].mean(axis=0) + star, points[clustered].mean(axis=0) + star])
+    star = (
+        _SHRINKAGE * np.sqrt(points.shape[1]) * np.vstack([np.eye(points.shape[1]), -np.eye(points.shape[1])])
+    )
+    filled = np.vstack(
+        [points, points[~clustered].mean(axis=0) + star, points[clustered].mean(axis=0) + star]
+    )
     classes = np.concatenate([clustered, np.repeat([False, True], len(star))])
     model = QuadraticDiscriminantAnalysis(priors=[1 - clustered.mean(), clustered.mean()])
     return model.fit(filled, classes).decision_function(points)

@@ -82,7 +82,7 @@ def _surface(labels: np.ndarray, count: int, steps: np.ndarray) -> np.ndarray:
     nearest = np.abs(hull.directions(ndim) @ (offsets * steps / lengths[:, None]).T).argmax(axis=1)
     shares = np.bincount(nearest, minlength=len(offsets)) / len(nearest)
     padded = np.pad(labels, 1)
-    flat, strides = padded.ravel(), np.cumprod((1,) + padded.shape[:0:-1])[::-1]
+    flat, strides = padded.ravel(), np.cumprod((1, *padded.shape[:0:-1]))[::-1]
     surface = np.zeros(count + 1)
     for shift, length, share in zip(offsets @ strides, lengths, shares):
         entries = flat[shift:].take(np.flatnonzero(flat[shift:] != flat[:-shift]))

@@ -8,15 +8,17 @@ from scipy.cluster.hierarchy import DisjointSet
 from ..core.labels import find_runs, object_sizes
 from .graph import RegionGraph
 
+_FLOODED_SHARE = 0.4  # of the least area; a nucleus's rim is still dry when it meets its neighbour
+
 
 def merge_by_depth(
     basins: np.ndarray, relief: np.ndarray, graph: RegionGraph, max_depth: float, min_area: float
 ) -> np.ndarray:
     """For each basin, the index of the one that stands for its merged object.
 
-    The water rises, and where two lakes meet they join if either is shallower than `max_depth`
-    or smaller than `min_area`. Lakes count by the area flooded so far: judged by the area of
-    whole basins, as the paper reads, nuclei stay cut into pieces of the least area.
+    The water rises, and where two lakes meet they join if either is shallower than `max_depth`,
+    lies in a basin smaller than `min_area`, or has so far flooded little of that area. Without
+    the last rule, as the paper reads, nuclei stay cut into pieces of the least area.
     """
     sizes = object_sizes(basins)
     heights = np.split(find_runs(basins).values(relief), np.cumsum(sizes)[:-1])
@@ -28,14 +30,16 @@ def merge_by_depth(
     def is_slight(lake: int, level: float) -> bool:
         if level - bottom[lake] < max_depth or sizes[lake] < min_area:
             return True
-        if flooded[lake] < min_area:
+        if flooded[lake] < _FLOODED_SHARE * min_area:
             pixels = np.concatenate(dry[lake])
             dry[lake] = [pixels[pixels > level]]
             flooded[lake] += len(pixels) - len(dry[lake][0])
-        return bool(flooded[lake] < min_area)
+        return bool(flooded[lake] < _FLOODED_SHARE * min_area)
 
     order = np.argsort(graph.saddle, kind="stable")
-    for first, second, level in zip(*(each[order].tolist() for each in (graph.first, graph.second, graph.saddle))):
+    for first, second, level in zip(
+        *(each[order].tolist() for each in (graph.first, graph.second, graph.saddle))
+    ):
         one, other = lakes[first], lakes[second]
         if one != other and (is_slight(one, level) or is_slight(other, level)):
             lakes.merge(one, other)

@@ -39,7 +39,9 @@ def fit_object_model(regions: RegionTable, nucleus_size: float) -> ObjectModel:
         whole &= features[:, 1] >= features[whole, 1].mean()
     training = features[whole]
     weight = len(training) + _PRIOR_OBJECTS
-    mean = (training.sum(axis=0) + _PRIOR_OBJECTS * np.array([np.log(nucleus_size), _PRIOR_CONVEXITY])) / weight
+    mean = (
+        training.sum(axis=0) + _PRIOR_OBJECTS * np.array([np.log(nucleus_size), _PRIOR_CONVEXITY])
+    ) / weight
     variance = (((training - mean) ** 2).sum(axis=0) + _PRIOR_OBJECTS * _PRIOR_SPREAD**2) / weight
     return ObjectModel(mean, np.maximum(np.sqrt(variance), _PRIOR_SPREAD), len(training))
 

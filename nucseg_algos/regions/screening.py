@@ -10,7 +10,7 @@ from ..core.labels import object_sizes, touches_border
 _CUT_ALLOWANCE = 0.4  # of the least size, for an object that the border cuts
 # Of the image's median: an outline is haze if it is both this faint and this soft.
 _FAINT = 0.4
-_SOFT = 1.1
+_SOFT = 0.85
 _VERY_SOFT = 0.6
 
 

@@ -23,8 +23,10 @@ from .screening import has_outline, large_enough
 from .table import region_table
 from .watershed import watershed
 
-_WORKING_DIAMETER = 20  # blocks
-_DENOISING = 0.04  # diameters
+# Blocks across a nucleus. The first halving of the grid saves the most time, so it comes early.
+_WORKING_DIAMETER = 20
+_HALVED_DIAMETER = 13
+_DENOISING = 0.02  # diameters
 _LEAST_SIZE = 0.2  # nuclei
 
 
@@ -40,7 +42,7 @@ class SplitOptions:
 
     relief: Relief = Relief.WEIGHTED_DISTANCE
     merging: Merging = Merging.MODEL
-    smoothing: float = 0.04
+    smoothing: float = 0.06
     """The standard deviation of the Gaussian that smooths the relief, in diameters."""
     gradient_weight: float = 0.5
     """The exponent of the gradient's factor in Lin's Eq. 3, where it is 1. 0 is plain distance."""
@@ -113,7 +115,10 @@ def split_nuclei(
     """
     field = prepare_field(image, diameter=diameter, spacing=spacing, mask=mask)
     binary = field.masked(as_binary(foreground, field.image.shape))
-    factors = block_factors(field.diameter, _WORKING_DIAMETER, field.spacing)
+    fine, halved = (
+        block_factors(field.diameter, each, field.spacing) for each in (_WORKING_DIAMETER, _HALVED_DIAMETER)
+    )
+    factors = tuple(max(one, min(other, 2)) for one, other in zip(fine, halved))
     steps, block = np.multiply(factors, field.spacing), int(np.prod(factors))
     width = field.diameter / steps  # of a nucleus, in blocks
     inside = shrink(binary, factors) > 0.5 if block > 1 else binary
@@ -141,13 +146,20 @@ def split_nuclei(
     keep = large_enough(merged, floor, valid)
     if options.discard_haze:
         keep &= has_outline(merged, coarse, gradient, width, floor)
-    # Discarded objects keep one label while the outlines are drawn, or neighbours would grow into them.
-    numbers = np.where(keep, np.cumsum(keep), keep.sum() + 1)
-    labels = enlarge_labels(relabel(merged, numbers), factors, binary)
-    sizes = object_sizes(labels)
-    labels = keep_objects(labels, (sizes > 0) & (np.arange(len(sizes)) < keep.sum()))
+    labels = _full_size_labels(merged, keep, factors, binary)
     merges = len(owner) - len(np.unique(owner))
-    return Splitting(labels, field.diameter, min_area * block, len(owner), merges, basins, relief, factors, binary)
+    return Splitting(
+        labels, field.diameter, min_area * block, len(owner), merges, basins, relief, factors, binary
+    )
+
+
+def _full_size_labels(
+    merged: np.ndarray, keep: np.ndarray, factors: Sequence[int], binary: np.ndarray
+) -> np.ndarray:
+    # Objects are discarded last, or their neighbours would grow into them.
+    labels = enlarge_labels(merged, factors, binary)
+    sizes = object_sizes(labels)
+    return keep_objects(labels, keep[: len(sizes)] & (sizes > 0))
 
 
 def _make_relief(
@@ -155,6 +167,8 @@ def _make_relief(
 ) -> np.ndarray:
     if options.relief is Relief.GRADIENT:
         return blur(gradient, options.smoothing * width)
-    distance = distance_to_background(inside, steps)
+    distance = distance_to_background(inside, steps, reach=float(width[-1] * steps[-1]))
     # Lin's Eq. 4, less its constant.
-    return -blur(weight_by_gradient(distance, gradient, inside, options.gradient_weight), options.smoothing * width)
+    return -blur(
+        weight_by_gradient(distance, gradient, inside, options.gradient_weight), options.smoothing * width
+    )

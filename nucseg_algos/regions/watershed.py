@@ -17,7 +17,7 @@ def watershed(relief: np.ndarray, foreground: np.ndarray) -> np.ndarray:
     """
     heights = np.pad(np.where(foreground, relief, np.inf), 1, constant_values=np.inf)
     pixels = np.flatnonzero(np.pad(foreground, 1))
-    strides = np.cumprod((1,) + heights.shape[:0:-1])[::-1]
+    strides = np.cumprod((1, *heights.shape[:0:-1]))[::-1]
     lowest = np.full(len(pixels), np.inf, heights.dtype)
     step = np.zeros(len(pixels), np.intp)
     for direction in itertools.product((-1, 0, 1), repeat=relief.ndim):

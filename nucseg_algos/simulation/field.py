@@ -122,9 +122,7 @@ def _draw_nuclei(
     return labels, brightness[labels] * (1 + stain.dome * (thickness - 0.7)) * (1 - stain.seam * seam)
 
 
-def _chromatin(
-    shape: Sequence[int], width: np.ndarray, stain: Stain, rng: np.random.Generator
-) -> np.ndarray:
+def _chromatin(shape: Sequence[int], width: np.ndarray, stain: Stain, rng: np.random.Generator) -> np.ndarray:
     fine, coarse = _grain(shape, stain.grain * width, rng), _grain(shape, 0.15 * width, rng)
     spots = np.clip(2 * (_grain(shape, 0.04 * width, rng) - 1.5), 0, 1)
     holes = np.clip(3 * (_grain(shape, 0.09 * width, rng) - 1.3), 0, 1)
