@@ -6,7 +6,7 @@ SOURCE := nucseg_algos nucseg plugins benchmarks tools
 .PHONY: demo test bench lint pipelines
 
 demo: $(READY)
-	@$(PYTHON) -m nucseg.demo --images "$$IMAGES"
+	@$(PYTHON) -m nucseg.demo --images "$$IMAGES" --spacing "$$SPACING"
 
 test: $(READY)
 	$(PYTHON) -m pytest

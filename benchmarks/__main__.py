@@ -9,6 +9,7 @@ from .data import find_sets, read_set
 from .fields import benchmark_fields
 from .report import Report
 from .scaling import benchmark_scaling
+from .stacks import benchmark_stacks
 
 SCALING = "scaling"
 
@@ -33,8 +34,8 @@ def main() -> None:
             benchmark_scaling(report)
             continue
         samples = read_set(sets[name])
-        if samples[0].spacing is None:
-            benchmark_fields(name, samples, report, arguments.output)
+        benchmark = benchmark_fields if samples[0].spacing is None else benchmark_stacks
+        benchmark(name, samples, report, arguments.output)
     (arguments.output / "results.md").write_text(report.markdown(), encoding="utf-8")
     print(f"\n{report.markdown()}\nThe tables and worst images are in {arguments.output.resolve()}")
 

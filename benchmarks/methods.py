@@ -11,6 +11,12 @@ from .data import Sample
 
 # The best of the stock thresholds for each set; adaptive Otsu for all that are not named.
 GLOBAL_LOG_OTSU = {"coelho_u2os"}
+# Smoothing, threshold correction and downsampling.
+STOCK_3D = {
+    "bbbc050": ("median", 0.8, 1),
+    "bbbc050_other_scope": ("median", 0.6, 2),
+    "stardist_synth": ("Gaussian", 1.2, 2),
+}
 
 
 def run(sample: Sample, chain: list[Any], after: Workbench | None = None) -> Workbench:
@@ -72,3 +78,29 @@ def tuned_primary_objects(sample: Sample, set_name: str) -> list[Any]:
         threshold__log_transform=use_global,
         threshold__adaptive_window_size=round(2 * sample.true_diameter),
     )
+
+
+def stock_recipe(set_name: str | None = None) -> list[Any]:
+    """CellProfiler's 3D tutorial recipe, with the best settings for a set; without one, as it is timed."""
+    smoothing, correction, downsample = STOCK_3D.get(set_name or "", ("median", 1.0, 1))
+    return [
+        make_module("RescaleIntensity", x_name="DNA", y_name="Rescaled"),
+        make_module("MedianFilter", x_name="Rescaled", y_name="Smooth", window=5)
+        if smoothing == "median"
+        else make_module("GaussianFilter", x_name="Rescaled", y_name="Smooth", sigma=1),
+        make_module(
+            "Threshold",
+            x_name="Smooth",
+            y_name="Binary",
+            global_operation="Otsu",
+            threshold_correction_factor=correction,
+        ),
+        make_module("RemoveHoles", x_name="Binary", y_name="Filled", size=20),
+        make_module("Watershed", x_name="Filled", y_name="Nuclei", footprint=4, downsample=downsample),
+    ]
+
+
+def without_merging() -> list[Any]:
+    return [
+        make_module("Segment3DGradientDistance", x_name="DNA", advanced=True, split__merging="Do not merge")
+    ]

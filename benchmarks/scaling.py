@@ -12,7 +12,7 @@ from . import methods
 from .data import Sample
 from .report import Report
 
-TABLE = "Scaling on simulated images: seconds, peak megabytes (bytes a pixel)"
+TABLE = "Scaling on simulated images: seconds, peak megabytes (bytes a pixel or voxel)"
 # The pipeline, the shape of one tile, how often it is repeated, the nucleus diameter and the spacing.
 CASES: list[tuple] = [
     ("multiscale_2d", (256, 256), 1, 20, None),
@@ -20,6 +20,8 @@ CASES: list[tuple] = [
     ("multiscale_2d", (1040, 1392), 1, 100, None),
     ("multiscale_2d", (1040, 1392), (3, 3), 20, None),
     ("gudla2008", (1040, 1392), 1, 55, None),
+    ("gradient_distance_3d", (20, 512, 512), 1, 24, (1.0, 0.45, 0.45)),
+    ("gradient_distance_3d", (20, 512, 512), (10, 1, 1), 24, (1.0, 0.45, 0.45)),
 ]
 
 

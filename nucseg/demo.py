@@ -1,4 +1,4 @@
-"""Run a pipeline on simulated sample fields, or on a folder of your own images."""
+"""Run a pipeline on simulated sample fields and a stack, or on a folder of your own images."""
 
 from __future__ import annotations
 
@@ -10,10 +10,11 @@ from pathlib import Path
 
 import tifffile
 
+from nucseg_algos.core.checks import as_spacing
 from nucseg_algos.simulation import Layout, Optics, Stain, simulate_field
 
 from . import PIPELINES
-from .headless import PipelineError, run_pipeline
+from .headless import PipelineError, run_pipeline, with_spacing
 
 SAMPLE_FIELDS = {
     "cultured_cells": (Layout(30, coverage=0.2), Stain(), Optics()),
@@ -24,6 +25,8 @@ SAMPLE_FIELDS = {
         Optics(background=0.5, shading=0.35),
     ),
 }
+SAMPLE_SPACING = (1.0, 0.45, 0.45)
+PIPELINE_2D, PIPELINE_3D = PIPELINES / "multiscale_2d.cppipe", PIPELINES / "gradient_distance_3d.cppipe"
 
 
 def write_sample_fields(folder: Path) -> None:
@@ -33,18 +36,25 @@ def write_sample_fields(folder: Path) -> None:
         tifffile.imwrite(folder / f"{name}.tif", field.as_uint16())
 
 
+def write_sample_stack(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    layout, optics = Layout(24, coverage=0.15, clustered=0.6), Optics(haze=0.3, attenuation=0.7, noise=0.1)
+    stack = simulate_field((24, 200, 200), seed=0, layout=layout, optics=optics, spacing=SAMPLE_SPACING)
+    tifffile.imwrite(folder / "tissue.tif", stack.as_uint16())
+
+
 def unused_folder(parent: Path) -> Path:
     return next(
         path for path in (parent / f"run{number}" for number in itertools.count(1)) if not path.exists()
     )
 
 
-def analyse(pipeline: str, images: Path, results: Path) -> None:
-    print(f"Running {pipeline}.cppipe on {images} ...", flush=True)
-    run_pipeline(PIPELINES / f"{pipeline}.cppipe", images, results)
+def analyse(pipeline: Path, images: Path, results: Path) -> None:
+    print(f"Running {pipeline.name} on {images} ...", flush=True)
+    run_pipeline(pipeline, images, results)
     with (results / "Image.csv").open(newline="", encoding="utf-8") as table:
         counts = [int(float(row["Count_Nuclei"])) for row in csv.DictReader(table)]
-    print(f"Found {sum(counts)} nuclei in {len(counts)} images. In {results.resolve()}:")
+    print(f"Found {sum(counts)} nuclei in {len(counts)} image(s). In {results.resolve()}:")
     print(
         "  overlays      *_outlines.*\n  label images  *_labels.tiff\n  tables        Nuclei.csv, Image.csv"
     )
@@ -56,12 +66,28 @@ def main() -> None:
     parser.add_argument(
         "--output", type=Path, default=Path("demo-output"), help="each run gets a new folder in it"
     )
+    parser.add_argument("--spacing", help='for a folder of stacks: the voxel size as "z y x"')
     arguments = parser.parse_args()
-    images = Path(arguments.images).expanduser() if arguments.images else arguments.output / "samples"
-    if not arguments.images:
-        write_sample_fields(images)
     try:
-        analyse("multiscale_2d", images, unused_folder(arguments.output))
+        spacing = (
+            as_spacing([float(word) for word in arguments.spacing.split()], 3) if arguments.spacing else None
+        )
+    except ValueError:
+        parser.error(
+            f'the spacing must be three positive numbers, such as "2 0.5 0.5", not "{arguments.spacing}"'
+        )
+    jobs = [(Path(arguments.images or "").expanduser(), spacing)]
+    if not arguments.images:
+        jobs = [
+            (arguments.output / "sample_fields", None),
+            (arguments.output / "sample_stack", SAMPLE_SPACING),
+        ]
+        write_sample_fields(jobs[0][0])
+        write_sample_stack(jobs[1][0])
+    try:
+        for images, spacing in jobs:
+            results = unused_folder(arguments.output)
+            analyse(with_spacing(PIPELINE_3D, spacing, results) if spacing else PIPELINE_2D, images, results)
     except PipelineError as error:
         sys.exit(str(error))
 

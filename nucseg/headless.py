@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import Sequence
 
 from . import PLUGINS
 
@@ -13,6 +15,16 @@ _LOG_TAIL = 12  # lines
 
 class PipelineError(RuntimeError):
     pass
+
+
+def with_spacing(pipeline: Path, spacing: Sequence[float], folder: Path) -> Path:
+    """Copy a 3D pipeline into `folder`, with this z, y, x spacing in its NamesAndTypes."""
+    text = pipeline.read_text(encoding="utf-8")
+    for axis, step in zip("ZYX", spacing):
+        text = re.sub(f"(?<=Relative pixel spacing in {axis}:).*", str(step), text)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / pipeline.name).write_text(text, encoding="utf-8")
+    return folder / pipeline.name
 
 
 def run_pipeline(pipeline: Path, images: Path, results: Path) -> None:

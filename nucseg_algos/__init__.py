@@ -1,25 +1,35 @@
 """Segment cell nuclei in fluorescence images: arrays in, arrays and frozen dataclasses out."""
 
 from .core.field import estimate_diameter
+from .cues.attenuation import Attenuation
 from .cues.enhance import EnhanceOptions, enhance_edges
 from .cues.relief import Relief
+from .cues.stack_mask import StackThreshold
 from .cues.threshold import ThresholdOptions, threshold_entropy
 from .evaluation.edge_contrast import edge_contrast
 from .evaluation.matching import compare_segmentations, pooled_f1, pooled_fmean
+from .gradient_distance import STACK_SPLIT, StackOptions, segment_gradient_distance
 from .multiscale import segment_multiscale
 from .quality.classify import ClassifyOptions, classify_nuclei
+from .regions.features import Feature, fisher_ratios, object_features
 from .regions.min_area import estimate_min_area
-from .regions.split import Merging, SplitOptions, split_nuclei
+from .regions.options import Merging, SplitOptions
+from .regions.split import split_nuclei
 from .regions.watershed import watershed
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "STACK_SPLIT",
+    "Attenuation",
     "ClassifyOptions",
     "EnhanceOptions",
+    "Feature",
     "Merging",
     "Relief",
     "SplitOptions",
+    "StackOptions",
+    "StackThreshold",
     "ThresholdOptions",
     "classify_nuclei",
     "compare_segmentations",
@@ -27,8 +37,11 @@ __all__ = [
     "enhance_edges",
     "estimate_diameter",
     "estimate_min_area",
+    "fisher_ratios",
+    "object_features",
     "pooled_f1",
     "pooled_fmean",
+    "segment_gradient_distance",
     "segment_multiscale",
     "split_nuclei",
     "threshold_entropy",

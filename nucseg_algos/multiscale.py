@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from .core.checks import as_grey
 from .cues.enhance import Enhancement, EnhanceOptions, enhance_edges
 from .cues.threshold import Thresholding, ThresholdOptions, threshold_entropy
 from .quality.classify import Classification, ClassifyOptions, classify_nuclei
-from .regions.split import SplitOptions, Splitting, split_nuclei
+from .regions.options import SplitOptions
+from .regions.split import Splitting, split_nuclei
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def segment_multiscale(
     >>> bool(segment_multiscale(field.image).labels.max() == field.labels.max())
     True
     """
-    edges = enhance_edges(image, diameter=diameter, mask=mask, options=enhance)
+    edges = enhance_edges(as_grey(image, dimensions=(2,)), diameter=diameter, mask=mask, options=enhance)
     binary = threshold_entropy(edges.image, diameter=edges.diameter, mask=mask, options=threshold)
     objects = split_nuclei(edges.image, binary.foreground, diameter=edges.diameter, mask=mask, options=split)
     classes = classify_nuclei(objects.labels, mask=mask, options=classify)

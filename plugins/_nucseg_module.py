@@ -49,9 +49,19 @@ def object_columns(name: str) -> list[Column]:
     ]
 
 
+class _OneSliceObjects(Objects):
+    """CellProfiler drops the z axis of objects in a stack of one slice, which breaks later modules."""
+
+    segmented = property(lambda self: Objects.segmented.fget(self)[None], Objects.segmented.fset)
+    shape = property(lambda self: self.segmented.shape)
+
+    def get_labels(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        return [(labels[None], numbers) for labels, numbers in super().get_labels()]
+
+
 def add_objects(workspace: Any, name: str, labels: np.ndarray, parent: Image | None) -> None:
     """Hand on the objects 1..n, with the measurements of `object_columns`."""
-    objects = Objects()
+    objects = _OneSliceObjects() if labels.shape[:-2] == (1,) else Objects()
     objects.segmented = labels
     objects.parent_image = parent
     workspace.object_set.add_objects(objects, name)
@@ -76,7 +86,9 @@ class GreyInput(NamedTuple):
 def read_grey(workspace: Any, name: str) -> GreyInput:
     image = workspace.image_set.get_image(name)
     pixels = one_channel(image.pixel_data, f'image "{name}"') if image.multichannel else image.pixel_data
-    return GreyInput(image, pixels, image.mask if image.has_mask else None)
+    if pixels.ndim < image.dimensions:  # a stack of one slice
+        pixels = pixels[None]
+    return GreyInput(image, pixels, image.mask.reshape(pixels.shape) if image.has_mask else None)
 
 
 class NucsegModule(Module):
@@ -88,6 +100,14 @@ class NucsegModule(Module):
     def options(self) -> Any:
         """The settings as the algorithm takes them. Impossible ones raise ValueError."""
         raise NotImplementedError
+
+    def record(self, workspace: Any, values: Sequence[Any]) -> None:
+        """Record the first columns."""
+        for column, value in zip(self.columns(), values):
+            column.record(workspace, value)
+
+    def volumetric(self) -> bool:
+        return True
 
     def validate_module(self, pipeline: Any) -> None:
         try:

@@ -7,7 +7,7 @@ from typing import Any
 from cellprofiler_core.constants.measurement import IMAGE
 from cellprofiler_core.setting import Binary, Measurement, Setting
 from cellprofiler_core.setting.choice import Choice
-from cellprofiler_core.setting.text import Float
+from cellprofiler_core.setting.text import Float, ImageName
 
 from nucseg_algos.core.checks import MAX_DIAMETER, MIN_DIAMETER
 
@@ -73,3 +73,45 @@ with the ruler tool of any image window. A fifth too much or too little does no 
                 )
             return workspace.measurements.get_current_image_measurement(name)
         return self.pixels.value if self.source.value == ENTER else None
+
+
+class SpacingSettings:
+    """The voxel spacing of stacks: the pipeline's, or one entered here."""
+
+    def __init__(self) -> None:
+        self.override = Binary(
+            "Override the voxel spacing of stacks?",
+            False,
+            doc="""\
+The spacing normally comes from **NamesAndTypes**. Select *Yes* if the stacks come from
+**LoadData**, which cannot set it, or if you have resized them. 2D images ignore this.""",
+        )
+        self.z = Float("Distance between slices", 1.0, minval=1e-9, doc="In micrometers, or any other unit.")
+        self.xy = Float(
+            "Pixel width", 1.0, minval=1e-9, doc="In the same unit as the distance between slices."
+        )
+
+    def settings(self) -> list[Setting]:
+        return [self.override, self.z, self.xy]
+
+    def visible_settings(self) -> list[Setting]:
+        return self.settings() if self.override.value else [self.override]
+
+    def value(self, image: Any) -> tuple[float, ...] | None:
+        if not image.volumetric:
+            return None
+        return (self.z.value, self.xy.value, self.xy.value) if self.override.value else image.spacing
+
+
+class OptionalImage:
+    """An output image that is made only on request."""
+
+    def __init__(self, what: str, name: str, meaning: str) -> None:
+        self.wanted = Binary(f"Retain the {what}?", False, doc=f"Select *Yes* to keep {meaning} as an image.")
+        self.name = ImageName(f"Name the {what}", name, doc="A name for that image.")
+
+    def settings(self) -> list[Setting]:
+        return [self.wanted, self.name]
+
+    def visible_settings(self) -> list[Setting]:
+        return self.settings() if self.wanted.value else [self.wanted]

@@ -13,7 +13,7 @@ cluster, all are single. It does not judge whether an object is a nucleus at all
 ============ ============ ===============
 Supports 2D? Supports 3D? Respects masks?
 ============ ============ ===============
-YES          NO           YES
+YES          YES          YES
 ============ ============ ===============
 
 See also
@@ -47,7 +47,8 @@ If you record the shape features:
 -  *MinorAxis, MajorAxis:* The axes of inertia, as the lengths of the matching ellipse.
 -  *MinFeret, MaxFeret, PerpendicularFeret:* The smallest width, the largest, and the width at
    right angles to the smallest.
--  *Compactness:* The squared perimeter over 4 pi times the area; 1 for a disc.
+-  *Compactness:* The squared perimeter over 4 pi times the area; 1 for a disc. In stacks, the
+   cubed surface over 36 pi times the squared volume.
 -  *Convexity:* The area over that of the convex hull.
 
 The new objects have the usual *Count*, *Location*, *Number* and *Parent* measurements, and the
@@ -73,9 +74,9 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from _nucseg_display import GREEN, MAGENTA, contrast, outlined, show
+from _nucseg_display import GREEN, MAGENTA, contrast, keep_for_display, outlined, show
 from _nucseg_module import GUDLA_2008, Column, NucsegModule, add_objects, object_columns, read_grey
-from _nucseg_settings import advanced_switch
+from _nucseg_settings import SpacingSettings, advanced_switch
 from cellprofiler_core.constants.measurement import COLTYPE_INTEGER
 from cellprofiler_core.setting import Binary, Setting
 from cellprofiler_core.setting.subscriber import ImageSubscriber, LabelSubscriber
@@ -118,6 +119,7 @@ class ClassifyNucleiSingleCluster(NucsegModule):
             False,
             doc="Select *Yes* to add the axes, widths, compactness and convexity to the measurements.",
         )
+        self.spacing = SpacingSettings()
         self.advanced = advanced_switch()
         self.min_probability = Float(
             "Least probability of a single nucleus",
@@ -133,11 +135,20 @@ it then calls the larger single nuclei clusters.""",
         )
 
     def settings(self) -> list[Setting]:
-        names = [self.x_name, self.image_name, self.single_name, self.cluster_name]
-        return [*names, self.wants_features, self.advanced, self.min_probability, self.assume_clusters]
+        return [
+            *self._basics(),
+            *self.spacing.settings(),
+            self.advanced,
+            self.min_probability,
+            self.assume_clusters,
+        ]
 
     def visible_settings(self) -> list[Setting]:
-        return self.settings() if self.advanced.value else self.settings()[:-2]
+        tuning = self.settings()[-2:] if self.advanced.value else []
+        return [*self._basics(), *self.spacing.visible_settings(), self.advanced, *tuning]
+
+    def _basics(self) -> list[Setting]:
+        return [self.x_name, self.image_name, self.single_name, self.cluster_name, self.wants_features]
 
     def options(self) -> ClassifyOptions:
         if len({self.x_name.value, self.single_name.value, self.cluster_name.value}) < 3:
@@ -172,12 +183,15 @@ it then calls the larger single nuclei clusters.""",
         objects = workspace.object_set.get_objects(self.x_name.value)
         if objects.overlapping():
             raise ValueError(f'The objects "{self.x_name.value}" overlap. Select objects that do not.')
-        labels = objects.segmented
+        labels = np.array(objects.segmented, copy=False, ndmin=source.pixels.ndim)
         require_shape(labels, source.pixels.shape, "objects")
-        result = classify_nuclei(labels, mask=source.mask, options=self.options())
+        result = classify_nuclei(
+            labels, spacing=self.spacing.value(source.image), mask=source.mask, options=self.options()
+        )
         features = [getattr(result.features, name) for name in FEATURES.values()]
-        for column, values in zip(self._input_columns(), [result.single, result.probability, *features]):
-            column.record(workspace, values)
+        self.record(
+            workspace, [result.single, result.probability, *(features if self.wants_features.value else [])]
+        )
 
         clustered = ~result.single & ~np.isnan(result.probability)
         for name, members in ((self.single_name.value, result.single), (self.cluster_name.value, clustered)):
@@ -187,7 +201,7 @@ it then calls the larger single nuclei clusters.""",
                 column.record(workspace, values)
         if self.show_window:
             data = workspace.display_data
-            data.pixels, data.labels = source.pixels, labels
+            keep_for_display(workspace, labels, pixels=source.pixels, labels=labels)
             data.single, data.clustered, data.probability = result.single, clustered, result.probability
 
     def display(self, workspace: Any, figure: Any) -> None:

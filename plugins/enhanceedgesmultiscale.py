@@ -14,7 +14,7 @@ measure intensities.
 ============ ============ ===============
 Supports 2D? Supports 3D? Respects masks?
 ============ ============ ===============
-YES          NO           YES
+YES          YES          YES
 ============ ============ ===============
 
 See also
@@ -25,7 +25,8 @@ See also **ThresholdMultiscaleEntropy** and **WatershedMergeByModel**, which com
 What do I need as input?
 ^^^^^^^^^^^^^^^^^^^^^^^^
 
-A grayscale image of a nuclear stain, bright on a dark background.
+A grayscale image of a nuclear stain, bright on a dark background. A stack is enhanced plane by
+plane.
 
 What do I get as output?
 ^^^^^^^^^^^^^^^^^^^^^^^^
@@ -63,7 +64,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from _nucseg_display import contrast, show
+from _nucseg_display import contrast, keep_for_display, show
 from _nucseg_module import GUDLA_2008, Column, NucsegModule, add_image, read_grey
 from _nucseg_settings import DiameterSettings, advanced_switch
 from cellprofiler_core.constants.measurement import COLTYPE_INTEGER, IMAGE
@@ -179,14 +180,18 @@ Stretched edges overshoot. With *No*, the result can leave the range 0 to 1, and
 
     def run(self, workspace: Any) -> None:
         source = read_grey(workspace, self.x_name.value)
-        diameter = self.diameter.value(workspace)
-        result = enhance_edges(source.pixels, diameter=diameter, mask=source.mask, options=self.options())
+        result = enhance_edges(
+            source.pixels,
+            diameter=self.diameter.value(workspace),
+            spacing=source.image.spacing if source.image.volumetric else None,
+            mask=source.mask,
+            options=self.options(),
+        )
         add_image(workspace, self.y_name.value, result.image, source.image)
-        for column, value in zip(self.columns(), [result.diameter, result.scales, result.noise]):
-            column.record(workspace, value)
+        self.record(workspace, [result.diameter, result.scales, result.noise])
         if self.show_window:
-            workspace.display_data.before = source.pixels
-            workspace.display_data.after = result.image
+            bright = result.image > result.image.mean()
+            keep_for_display(workspace, bright, before=source.pixels, after=result.image)
             workspace.display_data.table = [
                 ["Nucleus diameter", f"{result.diameter:.1f} pixels"],
                 ["Scales", str(result.scales)],

@@ -14,7 +14,7 @@ own nucleus's brightness. A field without nuclei gives an empty result.
 ============ ============ ===============
 Supports 2D? Supports 3D? Respects masks?
 ============ ============ ===============
-YES          NO           YES
+YES          YES          YES
 ============ ============ ===============
 
 See also
@@ -64,9 +64,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from _nucseg_display import GREEN, contrast, outlined, show
+from _nucseg_display import GREEN, contrast, keep_for_display, outlined, show
 from _nucseg_module import GUDLA_2008, Column, NucsegModule, add_image, read_grey
-from _nucseg_settings import DiameterSettings, advanced_switch
+from _nucseg_settings import DiameterSettings, OptionalImage, SpacingSettings, advanced_switch
 from cellprofiler_core.constants.measurement import COLTYPE_INTEGER, IMAGE
 from cellprofiler_core.setting import Binary, Setting
 from cellprofiler_core.setting.subscriber import ImageSubscriber
@@ -88,13 +88,9 @@ class ThresholdMultiscaleEntropy(NucsegModule):
             "Select the input image", doc="The image of the nuclear stain, enhanced or not."
         )
         self.y_name = ImageName("Name the output image", "Foreground", doc="A name for the binary image.")
-        self.wants_map = Binary(
-            "Retain the threshold map?",
-            False,
-            doc="Select *Yes* to keep the threshold at each pixel as an image, to save or to inspect.",
-        )
-        self.map_name = ImageName("Name the threshold map", "ThresholdMap", doc="A name for that image.")
+        self.map = OptionalImage("threshold map", "ThresholdMap", "the threshold at each pixel")
         self.diameter = DiameterSettings()
+        self.spacing = SpacingSettings()
         self.advanced = advanced_switch()
         self.follow_brightness = Binary(
             "Fit each outline to its nucleus's brightness?",
@@ -140,13 +136,13 @@ of the noise. Raise it if empty wells give objects. With 0, as in the paper, the
         )
 
     def settings(self) -> list[Setting]:
-        names = [self.x_name, self.y_name, self.wants_map, self.map_name]
+        shared = [*self.map.settings(), *self.diameter.settings(), *self.spacing.settings()]
         outline = [self.follow_brightness, self.edge_level]
-        return [*names, *self.diameter.settings(), self.advanced, *outline, *self._tiling()]
+        return [self.x_name, self.y_name, *shared, self.advanced, *outline, *self._tiling()]
 
     def visible_settings(self) -> list[Setting]:
-        shown = [self.x_name, self.y_name, self.wants_map] + [self.map_name] * self.wants_map.value
-        shown += [*self.diameter.visible_settings(), self.advanced]
+        shown = [self.x_name, self.y_name, *self.map.visible_settings(), *self.diameter.visible_settings()]
+        shown += [*self.spacing.visible_settings(), self.advanced]
         if self.advanced.value:
             shown += [self.follow_brightness] + [self.edge_level] * self.follow_brightness.value
             shown += self._tiling()
@@ -179,19 +175,26 @@ of the noise. Raise it if empty wells give objects. With 0, as in the paper, the
 
     def run(self, workspace: Any) -> None:
         source = read_grey(workspace, self.x_name.value)
-        diameter = self.diameter.value(workspace)
-        result = threshold_entropy(source.pixels, diameter=diameter, mask=source.mask, options=self.options())
+        result = threshold_entropy(
+            source.pixels,
+            diameter=self.diameter.value(workspace),
+            spacing=self.spacing.value(source.image),
+            mask=source.mask,
+            options=self.options(),
+        )
         add_image(workspace, self.y_name.value, result.foreground, source.image)
-        if self.wants_map.value:
-            add_image(workspace, self.map_name.value, result.threshold_map, source.image)
-        values = [result.diameter, result.tile_size, result.threshold_map.mean(), result.foreground_fraction]
-        for column, value in zip(self.columns(), values):
-            column.record(workspace, value)
+        if self.map.wanted.value:
+            add_image(workspace, self.map.name.value, result.threshold_map, source.image)
+        mean_threshold = result.threshold_map.mean()
+        self.record(
+            workspace, [result.diameter, result.tile_size, mean_threshold, result.foreground_fraction]
+        )
         if self.show_window:
-            data = workspace.display_data
-            data.pixels, data.foreground = source.pixels, result.foreground
-            data.thresholds, data.doublings = result.threshold_map, result.doublings
-            data.table = [
+            maps = {"thresholds": result.threshold_map, "doublings": result.doublings}
+            keep_for_display(
+                workspace, result.foreground, pixels=source.pixels, foreground=result.foreground, **maps
+            )
+            workspace.display_data.table = [
                 ["Nucleus diameter", f"{result.diameter:.1f} pixels"],
                 ["Smallest tile", f"{result.tile_size} pixels"],
                 ["Thresholds", f"{result.threshold_map.min():.3g} to {result.threshold_map.max():.3g}"],

@@ -14,7 +14,7 @@ together than apart.
 ============ ============ ===============
 Supports 2D? Supports 3D? Respects masks?
 ============ ============ ===============
-YES          NO           YES
+YES          YES          YES
 ============ ============ ===============
 
 See also
@@ -71,16 +71,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from _nucseg_display import GREEN, MAGENTA, YELLOW, contrast, outlined, show
+from _nucseg_display import GREEN, MAGENTA, YELLOW, contrast, keep_for_display, outlined, show
 from _nucseg_module import GUDLA_2008, Column, NucsegModule, add_objects, object_columns, read_grey
-from _nucseg_settings import DiameterSettings, advanced_switch
+from _nucseg_settings import DiameterSettings, SpacingSettings, advanced_switch
+from _nucseg_split_settings import SplitSettings
 from cellprofiler_core.constants.measurement import COLTYPE_INTEGER, IMAGE
-from cellprofiler_core.setting import Binary, Setting
-from cellprofiler_core.setting.choice import Choice
+from cellprofiler_core.setting import Setting
 from cellprofiler_core.setting.subscriber import ImageSubscriber
-from cellprofiler_core.setting.text import Float, Integer, LabelName
+from cellprofiler_core.setting.text import LabelName
 
-from nucseg_algos import Merging, Relief, SplitOptions, split_nuclei
+from nucseg_algos import SplitOptions, split_nuclei
 from nucseg_algos.core.checks import require_shape
 
 DEFAULTS = SplitOptions()
@@ -102,105 +102,20 @@ class WatershedMergeByModel(NucsegModule):
         self.y_name = LabelName("Name the output objects", "Nuclei", doc="A name for the nuclei.")
         self.diameter = DiameterSettings()
         self.advanced = advanced_switch()
-        self.relief = Choice(
-            "Select the relief",
-            [each.value for each in Relief],
-            DEFAULTS.relief.value,
-            doc=f"""\
-The landscape that the watershed divides.
-
--  *{Relief.WEIGHTED_DISTANCE.value}:* Cuts at narrow necks, and prefers to follow edges (Lin).
--  *{Relief.GRADIENT.value}:* Cuts along edges alone (Gudla). Textured nuclei give many fragments.""",
-        )
-        self.gradient_weight = Float(
-            "Weight of the gradient",
-            DEFAULTS.gradient_weight,
-            doc="0 cuts by shape alone. Higher values follow edges more, texture included. Lin uses 1.",
-        )
-        self.smoothing = Float(
-            "Smoothing of the relief, in diameters",
-            DEFAULTS.smoothing,
-            doc="More smoothing gives fewer fragments, and leaves more nuclei joined.",
-        )
-        self.merging = Choice(
-            "Select the merging method",
-            [each.value for each in Merging],
-            DEFAULTS.merging.value,
-            doc=f"""\
--  *{Merging.MODEL.value}:* Joins fragments by size, shape and edges. The more accurate.
--  *{Merging.DEPTH_AND_AREA.value}:* Joins shallow and small fragments. For nuclei of one size.
--  *{Merging.NONE.value}:* Keeps the watershed's fragments.""",
-        )
-        self.merge_threshold = Float(
-            "Merging threshold",
-            DEFAULTS.merge_threshold,
-            doc="Halve it if nuclei are cut in pieces; double it if touching nuclei stay joined.",
-        )
-        self.neck_weight = Float(
-            "Weight of narrow necks",
-            DEFAULTS.neck_weight,
-            doc="How much a narrow neck between two fragments counts against joining them. Lin uses 0.",
-        )
-        self.max_depth = Float(
-            "Maximum depth, as a share of the relief's range",
-            DEFAULTS.max_depth,
-            doc="Shallower basins always merge. The default is the paper's 4, read as 4 gray levels of 255.",
-        )
-        self.alpha = Float(
-            "Minimum area, in deviations from the mean",
-            DEFAULTS.alpha,
-            doc="""\
-The paper's alpha. K-means picks out the lone nuclei, and the minimum area lies this many
-standard deviations from their mean area.""",
-        )
-        self.least_size = Integer(
-            "Smallest object, in pixels (0 for automatic)",
-            0,
-            doc="""\
-Objects of a smaller area are discarded, and the minimum area is never less. Automatic is a fifth
-of a typical nucleus; enter 1 to keep micronuclei. Objects cut by the border need 40% of it.""",
-        )
-        self.discard_haze = Binary(
-            "Discard objects without a clear edge?",
-            DEFAULTS.discard_haze,
-            doc="Removes haze and out-of-focus blobs, whose outlines are softer than those of the nuclei.",
-        )
+        self.spacing = SpacingSettings()
+        self.split = SplitSettings(DEFAULTS)
 
     def settings(self) -> list[Setting]:
-        return [
-            *[self.x_name, self.binary_name, self.y_name, *self.diameter.settings(), self.advanced],
-            *[self.relief, self.gradient_weight, self.smoothing],
-            *[self.merging, self.merge_threshold, self.neck_weight, self.max_depth, self.alpha],
-            *[self.least_size, self.discard_haze],
-        ]
+        shared = [*self.diameter.settings(), *self.spacing.settings()]
+        return [self.x_name, self.binary_name, self.y_name, *shared, self.advanced, *self.split.settings()]
 
     def visible_settings(self) -> list[Setting]:
-        shown = [self.x_name, self.binary_name, self.y_name, *self.diameter.visible_settings(), self.advanced]
-        if not self.advanced.value:
-            return shown
-        by_distance = self.relief.value == Relief.WEIGHTED_DISTANCE
-        shown += [self.relief] + [self.gradient_weight] * by_distance + [self.smoothing, self.merging]
-        if self.merging.value == Merging.MODEL:
-            shown += [self.merge_threshold] + [self.neck_weight] * by_distance
-        elif self.merging.value == Merging.DEPTH_AND_AREA:
-            shown += [self.max_depth, self.alpha]
-        return [*shown, self.least_size, self.discard_haze]
+        shared = [*self.diameter.visible_settings(), *self.spacing.visible_settings()]
+        tuning = self.split.visible_settings() if self.advanced.value else []
+        return [self.x_name, self.binary_name, self.y_name, *shared, self.advanced, *tuning]
 
     def options(self) -> SplitOptions:
-        if not self.advanced.value:
-            return DEFAULTS
-        return SplitOptions(
-            relief=self.relief.value,
-            merging=self.merging.value,
-            smoothing=self.smoothing.value,
-            gradient_weight=self.gradient_weight.value,
-            merge_threshold=self.merge_threshold.value,
-            neck_weight=self.neck_weight.value,
-            max_depth=self.max_depth.value,
-            alpha=self.alpha.value,
-            least_size=self.least_size.value or None,
-            discard_haze=self.discard_haze.value,
-        )
+        return self.split.options() if self.advanced.value else DEFAULTS
 
     def columns(self) -> list[Column]:
         name = self.y_name.value
@@ -215,20 +130,21 @@ of a typical nucleus; enter 1 to keep micronuclei. Objects cut by the border nee
     def run(self, workspace: Any) -> None:
         source, binary = (read_grey(workspace, each.value) for each in (self.x_name, self.binary_name))
         require_shape(binary.pixels, source.pixels.shape, "binary image")
-        mask = source.image.mask & binary.image.mask
-        diameter = self.diameter.value(workspace)
+        masks = [each.mask for each in (source, binary) if each.mask is not None]
         result = split_nuclei(
-            source.pixels, binary.pixels, diameter=diameter, mask=mask, options=self.options()
+            source.pixels,
+            binary.pixels,
+            diameter=self.diameter.value(workspace),
+            spacing=self.spacing.value(source.image),
+            mask=masks[0] & masks[-1] if masks else None,
+            options=self.options(),
         )
         add_objects(workspace, self.y_name.value, result.labels, source.image)
-        values = [result.diameter, result.min_area, result.fragment_count, result.merge_count]
-        for column, value in zip(self.columns(), values):
-            column.record(workspace, value)
+        self.record(workspace, [result.diameter, result.min_area, result.fragment_count, result.merge_count])
         if self.show_window:
-            data = workspace.display_data
-            data.pixels, data.relief = source.pixels, result.relief
-            data.fragments, data.labels = result.fragments, result.labels
-            data.table = [
+            labels = {"fragments": result.fragments, "labels": result.labels}
+            keep_for_display(workspace, result.labels, pixels=source.pixels, relief=result.relief, **labels)
+            workspace.display_data.table = [
                 ["Nucleus diameter", f"{result.diameter:.1f} pixels"],
                 ["Minimum area (Eq. 11)", f"{result.min_area:.0f} pixels"],
                 ["Fragments", str(result.fragment_count)],

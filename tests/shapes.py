@@ -2,6 +2,8 @@
 
 import numpy as np
 
+SPACING = (1.0, 0.45, 0.45)  # of Lin 2003
+
 
 def ball(shape, centre, radius, spacing=1):
     offsets = (np.moveaxis(np.indices(shape), 0, -1) - centre) * np.asarray(spacing)

@@ -24,7 +24,12 @@ def diameter_from(measurement: str) -> dict[str, Any]:
     return {"diameter__source": "Use a measurement", "diameter__measurement": measurement}
 
 
-def input_modules(purpose: str) -> list[Any]:
+def input_modules(purpose: str, *, stacks: bool = False) -> list[Any]:
+    naming = "Calls every image DNA. To measure other channels too, name them here."
+    if stacks:
+        naming = (
+            f"Enter your stacks' spacing here first: pixel width in X and Y, slice distance in Z. {naming}"
+        )
     return [
         noted(
             "Images",
@@ -34,7 +39,7 @@ def input_modules(purpose: str) -> list[Any]:
             filter=IMAGE_FILTER,
         ),
         noted("Metadata", "Not needed. Switch it on to put plate and well names in the tables."),
-        noted("NamesAndTypes", "Calls every image DNA. To measure other channels too, name them here."),
+        noted("NamesAndTypes", naming, process_as_3d=stacks),
         noted("Groups", "Not needed: each image is analyzed alone. Group only for movies."),
     ]
 
@@ -48,7 +53,7 @@ def save(image: str, suffix: str, note: str, **values: Any) -> Any:
     return noted("SaveImages", note, image_name=image, root_dir="Default Input Folder|", **names, **values)
 
 
-def output_modules(outlines: dict[str, str], legend: str) -> list[Any]:
+def output_modules(outlines: dict[str, str], legend: str, picture_format: str = "png") -> list[Any]:
     overlay = noted(
         "OverlayOutlines",
         f"Draws the outlines: {legend}. Change the colors here.",
@@ -95,7 +100,7 @@ def output_modules(outlines: dict[str, str], legend: str) -> list[Any]:
             "_outlines",
             "Saves the outline picture. Look at a few before you trust the tables; untick this module "
             "to save time and space.",
-            file_format="png",
+            file_format=picture_format,
         ),
         export,
     ]
@@ -182,11 +187,11 @@ def gudla2008() -> list[Any]:
             "discarded: change that first for smaller nuclei.",
             x_name="Enhanced",
             binary_name="Foreground",
-            relief="Gradient",
-            merging="Depth and area (Gudla)",
-            smoothing=0.0,
-            least_size=550,
-            discard_haze=False,
+            split__relief="Gradient",
+            split__merging="Depth and area (Gudla)",
+            split__smoothing=0.0,
+            split__least_size=550,
+            split__discard_haze=False,
             **published,
         ),
         noted(
@@ -203,8 +208,56 @@ def gudla2008() -> list[Any]:
     ]
 
 
+def gradient_distance_3d() -> list[Any]:
+    return [
+        *input_modules(
+            "Finds nuclei in 3D stacks by the method of Lin 2003, with no trained weights.", stacks=True
+        ),
+        noted(
+            "Segment3DGradientDistance",
+            "Finds the nuclei and separates those that touch. If results are poor, check the spacing in "
+            "NamesAndTypes first, then the diameter that this module shows; enter it if it is far off.",
+            show=True,
+            x_name="DNA",
+        ),
+        *output_modules({"Nuclei": "#1AFF4D"}, "green", "tiff"),
+    ]
+
+
+def lin2003() -> list[Any]:
+    return [
+        *input_modules(
+            "The steps of Lin 2003 with the published parameters. They suit only stacks like the paper's: "
+            "clean, with nuclei about 24 pixels wide. For your own stacks, use gradient_distance_3d.cppipe.",
+            stacks=True,
+        ),
+        noted(
+            "Segment3DGradientDistance",
+            "Corrects each slice, applies one Otsu threshold, opens by 3 pixels, and merges by all eight "
+            "features at a threshold of 1.2. For other nuclei, change the diameter first.",
+            show=True,
+            x_name="DNA",
+            diameter__source="Enter it",
+            diameter__pixels=24.0,
+            advanced=True,
+            attenuation="Each slice alone (Lin)",
+            threshold="Global Otsu (Lin)",
+            opening=0.125,
+            fit_height=False,
+            split__gradient_radius=0.125,
+            split__gradient_weight=1.0,
+            split__by_equation_8=True,
+            split__lenient=False,
+            split__merge_threshold=1.2,
+            split__neck_weight=0.0,
+            split__discard_haze=False,
+        ),
+        *output_modules({"Nuclei": "#1AFF4D"}, "green", "tiff"),
+    ]
+
+
 def main() -> None:
-    for build in (multiscale_2d, gudla2008):
+    for build in (multiscale_2d, gudla2008, gradient_distance_3d, lin2003):
         pipeline = Pipeline()
         for number, module in enumerate(build(), 1):
             module.set_module_num(number)

@@ -9,8 +9,13 @@ import numpy as np
 from scipy import ndimage
 
 from . import checks
-from .diameter import typical_diameter
+from .diameter import typical_size
 from .grid import along
+from .labels import nucleus_size
+from .padding import blank_margins
+
+# A nucleus's height over its width: flat in a monolayer, and drawn out by blur along z.
+_HEIGHT_RANGE = (0.7, 1.6)
 
 
 @dataclass(frozen=True)
@@ -19,13 +24,21 @@ class Field:
 
     image: np.ndarray
     """float32. Pixels outside the mask repeat the nearest one inside, so its rim is no edge."""
-    despeckled: np.ndarray
-    """The same without hot pixels."""
     mask: np.ndarray | None
     spacing: tuple[float, ...]
+    """The voxel's size in xy pixels, with z scaled so that the typical nucleus is a ball."""
     diameter: float
     offset: float
     scale: float
+
+    @property
+    def width(self) -> np.ndarray:
+        """Of the typical nucleus, in voxels along each axis."""
+        return self.diameter / np.array(self.spacing)
+
+    @property
+    def nucleus_size(self) -> float:
+        return nucleus_size(self.diameter, self.spacing, self.image.shape)
 
     def to_input_units(self, values: np.ndarray) -> np.ndarray:
         return values * np.float32(self.scale) + np.float32(self.offset)
@@ -41,8 +54,13 @@ def prepare_field(
     spacing: Sequence[float] | None = None,
     mask: Any = None,
     dimensions: Sequence[int] = (2, 3),
+    fit_height: bool = True,
+    keep_hot_pixels: bool = False,
 ) -> Field:
-    """Check the arguments that all stages share, and estimate the diameter unless it is given."""
+    """Check the arguments that all stages share, and estimate the diameter unless it is given.
+
+    With `fit_height`, the height of a stack's nuclei is measured; without, they are taken for balls.
+    """
     pixels = checks.as_grey(image, dimensions)
     valid = checks.as_mask(mask, pixels.shape)
     steps = checks.as_spacing(spacing, pixels.ndim)
@@ -53,19 +71,29 @@ def prepare_field(
     pixels = _fill_masked(pixels, valid)
     checks.require_finite(pixels)
     scaled, offset, scale = _to_unit_range(pixels)
+    blank = blank_margins(scaled)
+    if blank is not None:
+        valid = ~blank if valid is None else valid & ~blank
+        scaled = _fill_masked(scaled, valid)
     despeckled = _remove_hot_pixels(scaled)
-    found = typical_diameter(despeckled, valid) if diameter is None else float(diameter)
-    return Field(scaled, despeckled, valid, steps, found, offset, scale)
+    fit_height = fit_height and scaled.ndim == 3
+    if diameter is None or fit_height:
+        size = typical_size(despeckled, valid, steps)
+        diameter = diameter or size.diameter
+        if fit_height and size.height:
+            tallness = np.clip(size.height * steps[0] / size.diameter, *_HEIGHT_RANGE)
+            steps = (round(steps[0] / float(tallness), 3), *steps[1:])
+    return Field(scaled if keep_hot_pixels else despeckled, valid, steps, float(diameter), offset, scale)
 
 
-def estimate_diameter(image: Any, *, mask: Any = None) -> float:
+def estimate_diameter(image: Any, *, spacing: Sequence[float] | None = None, mask: Any = None) -> float:
     """The typical nucleus diameter of a field or a stack, in xy pixels.
 
     >>> from nucseg_algos.simulation import Layout, simulate_field
     >>> round(estimate_diameter(simulate_field((300, 300), seed=1, layout=Layout(40)).image), -1)
     40.0
     """
-    return prepare_field(image, mask=mask).diameter
+    return prepare_field(image, spacing=spacing, mask=mask).diameter
 
 
 def _fill_masked(pixels: np.ndarray, valid: np.ndarray | None) -> np.ndarray:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Callable, Iterator, Sequence
+from typing import Callable, Sequence
 
 import numpy as np
 
-from .grid import along, enlarge, shrink
+from .grid import along, enlarge, shrink, slabs
 
 _TRUNCATE = 3.0  # standard deviations
 _COARSE_SIGMA = 1.2  # blocks; a Gaussian this wide loses little by being sampled
@@ -17,17 +17,24 @@ def blur(image: np.ndarray, sigma: float | Sequence[float] | np.ndarray) -> np.n
     image = image.astype(np.float32, copy=False)
     for axis, width in enumerate(np.broadcast_to(sigma, image.ndim)):
         radius = int(_TRUNCATE * width + 0.3)
-        if radius == 0:
-            continue
-        kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / width) ** 2)
-        kernel = (kernel / kernel.sum()).astype(np.float32)
-        shifted = list(_shifted(image, axis, radius))
-        image, pair = shifted[radius] * kernel[radius], np.empty(image.shape, np.float32)
+        if radius:
+            kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / width) ** 2)
+            image = _convolve(image, axis, (kernel / kernel.sum()).astype(np.float32))
+    return image
+
+
+def _convolve(image: np.ndarray, axis: int, kernel: np.ndarray) -> np.ndarray:
+    radius, result = len(kernel) // 2, np.empty(image.shape, np.float32)
+    for part in slabs(image.shape, across=axis):
+        padded, out = _pad_axis(image[part], axis, radius), result[part]
+        shifted = [padded[along(axis, slice(tap, tap + image.shape[axis]))] for tap in range(len(kernel))]
+        total, pair = shifted[radius] * kernel[radius], np.empty(out.shape, np.float32)
         for tap in range(radius):
             np.add(shifted[tap], shifted[-1 - tap], out=pair)
             pair *= kernel[tap]
-            image += pair
-    return image
+            total += pair
+        out[...] = total
+    return result
 
 
 def wide_blur(image: np.ndarray, sigma: float | Sequence[float] | np.ndarray) -> np.ndarray:
@@ -56,19 +63,19 @@ def morphological_gradient(image: np.ndarray, radius: int | Sequence[int] | np.n
 
 
 def _box_extreme(image: np.ndarray, radius: int | Sequence[int] | np.ndarray, pick: Callable) -> np.ndarray:
-    for axis, reach in enumerate(np.broadcast_to(radius, image.ndim)):
-        reach = min(reach, image.shape[axis] - 1)
-        image, covered = _pad_axis(image, axis, reach), 1
-        while covered < 2 * reach + 1:
-            step = min(covered, 2 * reach + 1 - covered)
-            image = pick(image[along(axis, slice(-step))], image[along(axis, slice(step, None))])
-            covered += step
+    for axis, wanted in enumerate(np.broadcast_to(radius, image.ndim)):
+        reach = min(wanted, image.shape[axis] - 1)
+        if reach == 0:
+            continue
+        source, image = image, np.empty(image.shape, image.dtype)
+        for part in slabs(image.shape, across=axis):
+            extreme, covered = _pad_axis(source[part], axis, reach), 1
+            while covered < 2 * reach + 1:
+                step = min(covered, 2 * reach + 1 - covered)
+                extreme = pick(extreme[along(axis, slice(-step))], extreme[along(axis, slice(step, None))])
+                covered += step
+            image[part] = extreme
     return image
-
-
-def _shifted(image: np.ndarray, axis: int, radius: int) -> Iterator[np.ndarray]:
-    padded = _pad_axis(image, axis, radius)
-    return (padded[along(axis, slice(tap, tap + image.shape[axis]))] for tap in range(2 * radius + 1))
 
 
 def _pad_axis(image: np.ndarray, axis: int, radius: int) -> np.ndarray:

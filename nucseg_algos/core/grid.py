@@ -7,10 +7,21 @@ from typing import Sequence
 
 import numpy as np
 
+_SLAB_PIXELS = 1 << 17
+_SHORTEST_ROW = 128
+
 
 def along(axis: int, index: slice | np.ndarray) -> tuple:
     """An index that applies `index` to one axis."""
     return (slice(None),) * axis + (index,)
+
+
+def slabs(shape: Sequence[int], across: int) -> list[tuple]:
+    """Parts of an array that are whole along the axis `across`, and small enough for the cache."""
+    axis = 1 if across == 0 else 0
+    thickness = max(1, _SLAB_PIXELS * shape[axis] // int(np.prod(shape)))
+    thickness = max(thickness, _SHORTEST_ROW) if axis == len(shape) - 1 else thickness
+    return [along(axis, slice(start, start + thickness)) for start in range(0, shape[axis], thickness)]
 
 
 def block_factors(diameter: float, target: float, spacing: Sequence[float]) -> tuple[int, ...]:

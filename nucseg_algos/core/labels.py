@@ -26,16 +26,12 @@ class Runs:
         last[:, -1] += self.length - 1
         return last
 
-    def values(self, image: np.ndarray) -> np.ndarray:
-        """The image's values under the objects, one object after another."""
-        first = np.ravel_multi_index(self.start.T, image.shape)
-        ends = np.cumsum(self.length)
-        return image.take(np.repeat(first + self.length - ends, self.length) + np.arange(self.length.sum()))
-
-    def reduce(self, ufunc: np.ufunc, image: np.ndarray) -> np.ndarray:
-        """Reduce the image over each object that has pixels."""
-        starts = (np.cumsum(self.length) - self.length)[group_starts(self.index)]
-        return ufunc.reduceat(self.values(image), starts, dtype=np.float64)
+    def pixels(self, shape: tuple[int, ...]) -> np.ndarray:
+        """The flat index of every pixel, one object after another."""
+        first = np.ravel_multi_index(self.start.T, shape)
+        steps = np.ones(self.length.sum(), np.intp)
+        steps[np.cumsum(self.length) - self.length] = first - np.append(0, first + self.length - 1)[:-1]
+        return np.cumsum(steps, out=steps)
 
 
 def find_runs(labels: np.ndarray) -> Runs:
@@ -97,6 +93,13 @@ def ball_size(diameter: float, spacing: Sequence[float] | np.ndarray) -> float:
     """The number of pixels in a disc, or of voxels in a ball, of this diameter."""
     ndim = len(spacing)
     return float(np.pi / (2 * ndim) * diameter**ndim / np.prod(spacing))
+
+
+def nucleus_size(diameter: float, spacing: Sequence[float] | np.ndarray, shape: Sequence[int]) -> float:
+    """`ball_size`, less what a thin stack cuts off."""
+    if len(shape) == 2:
+        return ball_size(diameter, spacing)
+    return min(ball_size(diameter, spacing), shape[0] * ball_size(diameter, spacing[1:]))
 
 
 def fill_small_holes(foreground: np.ndarray, largest: float) -> np.ndarray:

@@ -73,28 +73,36 @@ def enhance_edges(
     image: Any,
     *,
     diameter: float | None = None,
+    spacing: Sequence[float] | None = None,
     mask: Any = None,
     options: EnhanceOptions = EnhanceOptions(),
 ) -> Enhancement:
     """Rebuild an image from its stretched multiscale edges (doi 10.1002/cyto.a.20550).
 
+    A stack is enhanced plane by plane.
+
     >>> from nucseg_algos.simulation import simulate_field
     >>> enhance_edges(simulate_field((64, 80), seed=0).image).image.shape
     (64, 80)
     """
-    field = prepare_field(image, diameter=diameter, mask=mask, dimensions=(2,))
+    field = prepare_field(
+        image, diameter=diameter, spacing=spacing, mask=mask, fit_height=False, keep_hot_pixels=True
+    )
     scales = _scale_count(field, options)
     noise = noise_level(field.image, field.mask)
-    edges = find_edges(field.image, options.noise_floor * noise * noise_gains(scales))
-    if options.seam_stretch > 1:
-        edges = stretch_seams(edges, seam_depth(field.despeckled, field.diameter, options.seam_stretch))
-    edges = stretch_edges(edges, np.broadcast_to(options.factors, scales))
-    rebuilt = reconstruct(edges, options.iterations, free_coarse=options.free_coarse_band)
+    rebuilt, count = np.empty_like(field.image), 0
+    for index in np.ndindex(rebuilt.shape[:-2]):
+        plane = field.image[index]
+        edges = find_edges(plane, options.noise_floor * noise * noise_gains(scales))
+        if options.seam_stretch > 1:
+            edges = stretch_seams(edges, seam_depth(plane, field.diameter, options.seam_stretch))
+        edges = stretch_edges(edges, np.broadcast_to(options.factors, scales))
+        rebuilt[index] = reconstruct(edges, options.iterations, free_coarse=options.free_coarse_band)
+        count += sum(int(np.count_nonzero(each.where)) for each in edges.maxima)
     if options.clip:
         np.clip(rebuilt, 0, field.image.max(), out=rebuilt)
     if field.mask is not None:
         rebuilt *= field.mask
-    count = sum(int(np.count_nonzero(each.where)) for each in edges.maxima)
     return Enhancement(field.to_input_units(rebuilt), field.diameter, scales, noise * field.scale, count)
 
 

@@ -7,7 +7,7 @@ from typing import Sequence
 
 import numpy as np
 
-from ..core.grid import along
+from ..core.grid import along, slabs
 from ..core.stats import sample
 
 _LARGEST_SQUARE = 2**15 - 1  # two of these add up within 16 bits
@@ -17,6 +17,7 @@ _STEEPEST = 99  # percentile; Lin's Gmax, made proof against a few extreme pixel
 class Relief(str, Enum):
     WEIGHTED_DISTANCE = "Gradient-weighted distance"
     GRADIENT = "Gradient"
+    NONE = "None: do not split"
 
 
 def distance_to_background(
@@ -30,18 +31,25 @@ def distance_to_background(
     scale = _LARGEST_SQUARE / reach**2
     squared = foreground * np.uint16(_LARGEST_SQUARE)
     for axis, step in enumerate(spacing):
-        source, squared, furthest = squared, squared.copy(), _LARGEST_SQUARE
-        for shift in range(1, foreground.shape[axis]):
-            cost = round(scale * (shift * step) ** 2)
-            if shift % 4 == 0:
-                furthest = int(squared.max())
-            if cost >= furthest:
-                break
-            moved = source + np.uint16(cost)
-            before, after = along(axis, slice(-shift)), along(axis, slice(shift, None))
-            np.minimum(squared[before], moved[after], out=squared[before])
-            np.minimum(squared[after], moved[before], out=squared[after])
-    return np.sqrt(squared * np.float32(1 / scale))
+        for part in slabs(squared.shape, across=axis):
+            squared[part] = _spread(np.ascontiguousarray(squared[part]), axis, scale * step**2)
+    distance = squared * np.float32(1 / scale)
+    return np.sqrt(distance, out=distance)
+
+
+def _spread(source: np.ndarray, axis: int, step_cost: float) -> np.ndarray:
+    squared, furthest = source.copy(), int(source.max())
+    for shift in range(1, source.shape[axis]):
+        cost = round(step_cost * shift**2)
+        if shift % 4 == 0:
+            furthest = int(squared.max())
+        if cost >= furthest:
+            break
+        moved = source + np.uint16(cost)
+        before, after = along(axis, slice(-shift)), along(axis, slice(shift, None))
+        np.minimum(squared[before], moved[after], out=squared[before])
+        np.minimum(squared[after], moved[before], out=squared[after])
+    return squared
 
 
 def weight_by_gradient(

@@ -11,7 +11,7 @@ from ..core.checks import require_range
 from ..core.field import Field, prepare_field
 from ..core.filters import blur, wide_blur
 from ..core.grid import block_factors, enlarge, repeat_blocks, shrink
-from ..core.labels import ball_size, fill_small_holes, remove_specks
+from ..core.labels import fill_small_holes, remove_specks
 from ..core.stats import noise_level
 from .entropy_tiles import GREY_LEVELS, threshold_tiles
 from .levels import edge_thresholds, estimate_background
@@ -89,7 +89,7 @@ def threshold_entropy(
     factors, tile = _grid_and_tile(field, options.tile_size)
     width = field.diameter / np.multiply(factors, field.spacing)  # of a nucleus, in blocks
     valid = None if field.mask is None else shrink(field.mask, factors) > 0.5
-    coarse = blur(shrink(field.despeckled, factors), _WORKING_BLUR * width)
+    coarse = blur(shrink(field.image, factors), _WORKING_BLUR * width)
     noise = noise_level(coarse, valid, lag=_NOISE_LAG)
 
     background = estimate_background(coarse, width) if options.subtract_background else coarse.min()
@@ -100,9 +100,9 @@ def threshold_entropy(
     threshold = enlarge(threshold + background, factors, field.image.shape)
 
     outline_blur = np.maximum(_OUTLINE_BLUR * field.diameter, 0.5) / np.array(field.spacing)
-    foreground = field.masked(wide_blur(field.despeckled, outline_blur) > threshold)
+    foreground = field.masked(wide_blur(field.image, outline_blur) > threshold)
     if options.clean_up:
-        nucleus = ball_size(field.diameter, field.spacing)
+        nucleus = field.nucleus_size
         foreground = field.masked(fill_small_holes(foreground, _LARGEST_HOLE * nucleus))
         foreground = remove_specks(foreground, _LARGEST_SPECK * nucleus)
     usable = foreground.size if field.mask is None else max(int(field.mask.sum()), 1)

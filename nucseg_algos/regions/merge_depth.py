@@ -21,7 +21,7 @@ def merge_by_depth(
     the last rule, as the paper reads, nuclei stay cut into pieces of the least area.
     """
     sizes = object_sizes(basins)
-    heights = np.split(find_runs(basins).values(relief), np.cumsum(sizes)[:-1])
+    heights = np.split(relief.take(find_runs(basins).pixels(basins.shape)), np.cumsum(sizes)[:-1])
     dry = [[each] for each in heights]
     bottom = [each.min(initial=np.inf) for each in heights]
     flooded = np.zeros(len(sizes), int)

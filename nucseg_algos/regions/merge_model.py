@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import copy
-
 import numpy as np
 
+from .features import measure
 from .graph import RegionGraph
 from .object_model import ObjectModel
 from .table import RegionTable
@@ -15,28 +14,38 @@ _TINY = 1e-12
 
 def merge_by_model(
     regions: RegionTable, graph: RegionGraph, model: ObjectModel, threshold: float, neck_weight: float
-) -> np.ndarray:
-    """For each region, the index of the one that stands for its merged object.
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each region, the index of the one that stands for its merged object, and that one's log score.
 
     Merges go best first. One round makes all those that no better merge could affect directly,
     so that the next round scores the new candidates together.
     """
-    regions, owner = copy.deepcopy(regions), np.arange(len(regions))
-    score = model.log_score(regions)
-    while len(graph.first):
-        united = model.log_score(regions.united(graph.first, graph.second))
+
+    def log_score(table: RegionTable) -> np.ndarray:
+        return model.log_score(measure(table, model.features), table.cut)
+
+    def unions(surfaces: np.ndarray) -> RegionTable:
+        return regions.united(graph.first[surfaces], graph.second[surfaces], graph.faces[surfaces])
+
+    owner, score = np.arange(len(regions)), log_score(regions)
+    united = log_score(unions(np.arange(len(graph.first))))
+    while True:
         evidence = _log_evidence(regions, graph, score, united, neck_weight)
         passing = np.flatnonzero(evidence >= np.log(threshold))
         if not len(passing):
-            break
+            return owner, score[owner]
         chosen = _unrivalled(graph, passing[np.argsort(-united[passing], kind="stable")])
         first, second = graph.first[chosen], graph.second[chosen]
-        regions.absorb(first, second)
-        score[first] = united[chosen]
-        new_index = np.arange(len(regions))
-        new_index[second] = first
+        regions, score[first] = regions.with_rows(first, unions(chosen)), united[chosen]
+        new_index, changed = np.arange(len(regions)), np.zeros(len(regions), bool)
+        new_index[second], changed[first], changed[second] = first, True, True
+
+        # Surfaces between unchanged regions keep their order in the graph, and their scores.
+        still_valid = united[~(changed[graph.first] | changed[graph.second])]
         owner, graph = new_index[owner], graph.renamed(new_index)
-    return owner
+        stale = changed[graph.first] | changed[graph.second]
+        united = np.empty(len(stale))
+        united[~stale], united[stale] = still_valid, log_score(unions(np.flatnonzero(stale)))
 
 
 def _log_evidence(

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import Enum
-from typing import Any, Sequence
+from typing import Any, NamedTuple, Sequence
 
 import numpy as np
+from scipy import ndimage
 
-from ..core.checks import as_binary, require_range
-from ..core.field import prepare_field
+from ..core.checks import as_binary
+from ..core.field import Field, prepare_field
 from ..core.filters import blur, morphological_gradient
 from ..core.grid import block_factors, enlarge, enlarge_labels, shrink
-from ..core.labels import ball_size, keep_objects, object_sizes, relabel
+from ..core.labels import keep_objects, object_sizes, relabel
 from ..cues.relief import Relief, distance_to_background, weight_by_gradient
+from .features import BRIEF_FEATURES, Feature, fisher_ratios, measure
 from .graph import region_graph
 from .merge_depth import merge_by_depth
 from .merge_model import merge_by_model
 from .min_area import estimate_min_area
-from .object_model import fit_object_model
+from .object_model import fit_object_model, select_training_objects
+from .options import Merging, SplitOptions
 from .screening import has_outline, large_enough
 from .table import region_table
 from .watershed import watershed
@@ -30,51 +32,14 @@ _DENOISING = 0.02  # diameters
 _LEAST_SIZE = 0.2  # nuclei
 
 
-class Merging(str, Enum):
-    MODEL = "Object model (Lin)"
-    DEPTH_AND_AREA = "Depth and area (Gudla)"
-    NONE = "Do not merge"
-
-
-@dataclass(frozen=True)
-class SplitOptions:
-    """The parameters of `split_nuclei`."""
-
-    relief: Relief = Relief.WEIGHTED_DISTANCE
-    merging: Merging = Merging.MODEL
-    smoothing: float = 0.06
-    """The standard deviation of the Gaussian that smooths the relief, in diameters."""
-    gradient_weight: float = 0.5
-    """The exponent of the gradient's factor in Lin's Eq. 3, where it is 1. 0 is plain distance."""
-    merge_threshold: float = 0.28
-    """Beta of Lin's Eq. 12. Higher values merge less."""
-    neck_weight: float = 5.0
-    """How much a narrow neck counts against a merge by the model. 0 is Lin's rule."""
-    max_depth: float = 0.016
-    """Gudla's d_max, as a share of the relief's range."""
-    alpha: float = -1.5
-    """Gudla's Eq. 11: the minimum area lies this many deviations from a single nucleus's mean."""
-    least_size: float | None = None
-    """The floor of the minimum area, in pixels. None takes a fifth of a typical nucleus."""
-    discard_haze: bool = True
-    """Drop objects whose outline is much softer than the others'."""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "relief", Relief(self.relief))
-        object.__setattr__(self, "merging", Merging(self.merging))
-        require_range(self.smoothing, 0, 1, "smoothing, in diameters,")
-        require_range(self.gradient_weight, 0, 10, "gradient weight")
-        require_range(self.merge_threshold, 0.001, 1000, "merging threshold")
-        require_range(self.neck_weight, 0, 100, "neck weight")
-        require_range(self.max_depth, 0, 1, "maximum depth")
-        require_range(self.alpha, -10, 10, "alpha of the minimum area")
-        if self.least_size is not None:
-            require_range(self.least_size, 0, 1e9, "least size")
-
-
 @dataclass(frozen=True)
 class Splitting:
     labels: np.ndarray
+    scores: np.ndarray
+    """Each object's log score under the object model: 0 at best. NaN unless that model merged."""
+    fisher_ratios: dict[Feature, float]
+    """Lin's Eq. 13, between the fragments that stayed alone and those that merged.
+    NaN for a feature that was not measured; a model of all eight measures all."""
     diameter: float
     min_area: float
     """Gudla's Eq. 11, in pixels. Only merging by depth and area applies it."""
@@ -97,6 +62,20 @@ class Splitting:
         return enlarge(scaled.astype(np.float32), self._factors, self.labels.shape)
 
 
+class _Grid(NamedTuple):
+    """The field and its foreground, at the resolution at which they are divided."""
+
+    factors: tuple[int, ...]
+    steps: np.ndarray
+    width: np.ndarray
+    """Of a nucleus, in blocks along each axis."""
+    nucleus_size: float
+    image: np.ndarray
+    gradient: np.ndarray
+    inside: np.ndarray
+    valid: np.ndarray | None
+
+
 def split_nuclei(
     image: Any,
     foreground: Any,
@@ -114,61 +93,88 @@ def split_nuclei(
     2
     """
     field = prepare_field(image, diameter=diameter, spacing=spacing, mask=mask)
-    binary = field.masked(as_binary(foreground, field.image.shape))
-    fine, halved = (
-        block_factors(field.diameter, each, field.spacing) for each in (_WORKING_DIAMETER, _HALVED_DIAMETER)
+    return split_field(field, field.masked(as_binary(foreground, field.image.shape)), options)
+
+
+def split_field(field: Field, foreground: np.ndarray, options: SplitOptions) -> Splitting:
+    grid = _working_grid(field, foreground, options.gradient_radius)
+    block = int(np.prod(grid.factors))
+    floor = _LEAST_SIZE * grid.nucleus_size if options.least_size is None else options.least_size / block
+    min_area = estimate_min_area(grid.inside, floor, options.alpha, grid.valid)
+    relief = _make_relief(grid, options)
+    basins = (
+        ndimage.label(grid.inside)[0] if options.relief is Relief.NONE else watershed(relief, grid.inside)
     )
-    factors = tuple(max(one, min(other, 2)) for one, other in zip(fine, halved))
-    steps, block = np.multiply(factors, field.spacing), int(np.prod(factors))
-    width = field.diameter / steps  # of a nucleus, in blocks
-    inside = shrink(binary, factors) > 0.5 if block > 1 else binary
-    valid = None if field.mask is None else shrink(field.mask, factors) > 0.5
-    coarse = blur(shrink(field.despeckled, factors), _DENOISING * width)
-    gradient = morphological_gradient(coarse, 1)
 
-    nucleus = ball_size(field.diameter, steps)
-    floor = _LEAST_SIZE * nucleus if options.least_size is None else options.least_size / block
-    min_area = estimate_min_area(inside, floor, options.alpha, valid)
-    relief = _make_relief(inside, gradient, steps, width, options)
-    basins = watershed(relief, inside)
-
-    graph, owner = region_graph(basins, relief, gradient), np.arange(basins.max())
+    owner, scores = np.arange(basins.max()), np.full(basins.max(), np.nan)
+    ratios = dict.fromkeys(Feature, float("nan"))
     if options.merging is Merging.DEPTH_AND_AREA:
+        graph = region_graph(basins, relief, grid.gradient)
         owner = merge_by_depth(basins, relief, graph, options.max_depth * np.ptp(relief), min_area)
         floor = min_area
     elif options.merging is Merging.MODEL:
-        regions = region_table(basins, relief, gradient, valid)
-        model = fit_object_model(regions, nucleus)
-        neck_weight = options.neck_weight * (options.relief is Relief.WEIGHTED_DISTANCE)
-        owner = merge_by_model(regions, graph, model, options.merge_threshold, neck_weight)
+        owner, scores, measured = _merge_by_model(grid, relief, basins, options)
+        ratios.update(measured)
 
     merged = relabel(basins, owner + 1)
-    keep = large_enough(merged, floor, valid)
+    keep = large_enough(merged, floor, grid.valid)
     if options.discard_haze:
-        keep &= has_outline(merged, coarse, gradient, width, floor)
-    labels = _full_size_labels(merged, keep, factors, binary)
-    merges = len(owner) - len(np.unique(owner))
-    return Splitting(
-        labels, field.diameter, min_area * block, len(owner), merges, basins, relief, factors, binary
-    )
-
-
-def _full_size_labels(
-    merged: np.ndarray, keep: np.ndarray, factors: Sequence[int], binary: np.ndarray
-) -> np.ndarray:
+        keep &= has_outline(merged, grid.image, grid.gradient, grid.width, floor)
     # Objects are discarded last, or their neighbours would grow into them.
-    labels = enlarge_labels(merged, factors, binary)
-    sizes = object_sizes(labels)
-    return keep_objects(labels, keep[: len(sizes)] & (sizes > 0))
-
-
-def _make_relief(
-    inside: np.ndarray, gradient: np.ndarray, steps: np.ndarray, width: np.ndarray, options: SplitOptions
-) -> np.ndarray:
-    if options.relief is Relief.GRADIENT:
-        return blur(gradient, options.smoothing * width)
-    distance = distance_to_background(inside, steps, reach=float(width[-1] * steps[-1]))
-    # Lin's Eq. 4, less its constant.
-    return -blur(
-        weight_by_gradient(distance, gradient, inside, options.gradient_weight), options.smoothing * width
+    merged = enlarge_labels(merged, grid.factors, foreground)
+    sizes = object_sizes(merged)
+    keep = keep[: len(sizes)] & (sizes > 0)
+    return Splitting(
+        labels=keep_objects(merged, keep),
+        scores=scores[np.flatnonzero(keep)],
+        fisher_ratios=ratios,
+        diameter=field.diameter,
+        min_area=min_area * block,
+        fragment_count=len(owner),
+        merge_count=len(owner) - len(np.unique(owner)),
+        _basins=basins,
+        _relief=relief,
+        _factors=grid.factors,
+        _foreground=foreground,
     )
+
+
+def _working_grid(field: Field, foreground: np.ndarray, gradient_radius: float) -> _Grid:
+    fine = block_factors(field.diameter, _WORKING_DIAMETER, field.spacing)
+    halved = block_factors(field.diameter, _HALVED_DIAMETER, field.spacing)
+    factors = tuple(max(one, min(other, 2)) for one, other in zip(fine, halved))
+    width = field.width / factors
+    image = blur(shrink(field.image, factors), _DENOISING * width)
+    radius = np.maximum(np.round(gradient_radius * width), (0, 1, 1)[-image.ndim :]).astype(int)
+    return _Grid(
+        factors=factors,
+        steps=np.multiply(factors, field.spacing),
+        width=width,
+        nucleus_size=field.nucleus_size / int(np.prod(factors)),
+        image=image,
+        gradient=morphological_gradient(image, radius),
+        inside=shrink(foreground, factors) > 0.5 if max(factors) > 1 else foreground,
+        valid=None if field.mask is None else shrink(field.mask, factors) > 0.5,
+    )
+
+
+def _make_relief(grid: _Grid, options: SplitOptions) -> np.ndarray:
+    if options.relief is Relief.GRADIENT:
+        return blur(grid.gradient, options.smoothing * grid.width)
+    distance = distance_to_background(grid.inside, grid.steps, reach=float(grid.width[-1] * grid.steps[-1]))
+    distance = weight_by_gradient(distance, grid.gradient, grid.inside, options.gradient_weight)
+    return -blur(distance, options.smoothing * grid.width)  # Lin's Eq. 4, less its constant
+
+
+def _merge_by_model(
+    grid: _Grid, relief: np.ndarray, basins: np.ndarray, options: SplitOptions
+) -> tuple[np.ndarray, np.ndarray, dict[Feature, float]]:
+    brief = options.selectivity is None and BRIEF_FEATURES.issuperset(options.features)
+    regions = region_table(basins, grid.image, grid.valid, relief=relief, gradient=grid.gradient, brief=brief)
+    features = measure(regions, [each for each in Feature if not brief or each in BRIEF_FEATURES])
+    training = select_training_objects(features, regions.cut, grid.nucleus_size, options.selectivity)
+    model = fit_object_model(features, training, grid.nucleus_size, options.features, lenient=options.lenient)
+    neck_weight = options.neck_weight * (options.relief is Relief.WEIGHTED_DISTANCE)
+    graph = region_graph(basins, relief, grid.gradient)
+    owner, scores = merge_by_model(regions, graph, model, options.merge_threshold, neck_weight)
+    return owner, scores, fisher_ratios(features, np.bincount(owner)[owner] == 1)

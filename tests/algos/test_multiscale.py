@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from nucseg_algos import compare_segmentations, pooled_fmean, segment_multiscale
+from nucseg_algos.core.padding import blank_margins
 from nucseg_algos.simulation import Layout, simulate_field
 
 
@@ -77,3 +78,15 @@ def test_the_input_is_left_alone(field):
 def test_bad_input_is_named(image, arguments, message):
     with pytest.raises(ValueError, match=message):
         segment_multiscale(image, **arguments)
+
+
+def test_a_blank_margin_is_no_edge(field):
+    image = field.image + 0.3
+    padded = np.pad(image, 60)
+    labels = segment_multiscale(padded).labels
+    assert compare_segmentations(np.pad(segment_multiscale(image).labels, 60), labels).f1() > 0.95
+
+
+def test_a_background_of_zeros_is_no_margin(field):
+    for image in (field.labels > 0, field.image * (field.labels > 0), np.maximum(field.image - 0.25, 0)):
+        assert blank_margins(image.astype(np.float32)) is None

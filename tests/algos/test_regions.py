@@ -9,15 +9,18 @@ from scipy import ndimage
 from skimage import morphology, segmentation
 
 from nucseg_algos import (
+    Feature,
     Merging,
     Relief,
     SplitOptions,
     compare_segmentations,
     estimate_min_area,
+    object_features,
     split_nuclei,
     watershed,
 )
 from nucseg_algos.cues.relief import distance_to_background, weight_by_gradient
+from nucseg_algos.regions.features import measure
 from nucseg_algos.regions.graph import region_graph
 from nucseg_algos.regions.merge_depth import merge_by_depth
 from nucseg_algos.regions.table import region_table
@@ -83,16 +86,14 @@ def test_a_union_is_measured_like_the_merged_object(shape):
     offset = 9 * np.eye(len(shape))[-1]
     left, right = ball(shape, middle - offset, 11), ball(shape, middle + offset, 11)
     values = np.random.default_rng(0).random(shape)
-    parts = region_table(np.where(left, 1, 2 * right), values, values, None)
-    united, whole = (
-        parts.united(np.array([0]), np.array([1])),
-        region_table((left | right) * 1, values, values, None),
-    )
-    for name in ("size", "gradient_sum", "bottom", "convexity"):
-        np.testing.assert_allclose(getattr(united, name), getattr(whole, name), rtol=1e-3)
-    assert parts.convexity[0] == pytest.approx(1, abs=0.05)
+    halves = np.where(left, 1, 2 * right)
+    graph = region_graph(halves, values, values)
+    united = region_table(halves, values).united(graph.first, graph.second, graph.faces)
+    whole = object_features(left | right, values)
+    for feature, value in measure(united, list(Feature)).items():
+        np.testing.assert_allclose(value, whole[feature], rtol=1e-3)
     exact = (left | right).sum() / morphology.convex_hull_image(left | right, offset_coordinates=False).sum()
-    assert whole.convexity[0] == pytest.approx(exact, abs=0.05)
+    assert whole[Feature.CONVEXITY][0] == pytest.approx(exact, abs=0.05)
 
 
 def test_min_area_comes_from_the_lone_nuclei():
@@ -125,7 +126,7 @@ def test_model_merging_mends_a_long_nucleus_and_keeps_a_pair_apart():
     np.testing.assert_array_equal(result.labels > 0, foreground)
 
 
-@pytest.mark.parametrize("relief", Relief)
+@pytest.mark.parametrize("relief", [Relief.WEIGHTED_DISTANCE, Relief.GRADIENT])
 @pytest.mark.parametrize("merging", [Merging.MODEL, Merging.DEPTH_AND_AREA])
 def test_every_relief_and_merging_beats_no_splitting(field, relief, merging):
     result = split_nuclei(field.image, field.labels > 0, options=SplitOptions(relief, merging))

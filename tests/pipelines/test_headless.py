@@ -8,13 +8,15 @@ import pytest
 import tifffile
 
 from nucseg import PIPELINES
-from nucseg.headless import PipelineError, run_pipeline
+from nucseg.headless import PipelineError, run_pipeline, with_spacing
 from nucseg.workbench import Pipeline, load_plugins
-from nucseg_algos import compare_segmentations, segment_multiscale
+from nucseg_algos import compare_segmentations, segment_gradient_distance, segment_multiscale
 from nucseg_algos.simulation import Layout, Optics, Stain, simulate_field
+from tests.shapes import SPACING
 
 # The least F50, and the function that must give the same labels.
 FIELD_PIPELINES = {"multiscale_2d": (0.9, segment_multiscale), "gudla2008": (0.6, None)}
+STACK_PIPELINES = {"gradient_distance_3d": (0.85, segment_gradient_distance), "lin2003": (0.7, None)}
 
 
 def rows(path):
@@ -41,7 +43,7 @@ def images(tmp_path_factory, like_gudla):
 
 def test_every_pipeline_is_tested_and_annotated():
     load_plugins()
-    assert {path.stem for path in PIPELINES.glob("*.cppipe")} == {*FIELD_PIPELINES}
+    assert {path.stem for path in PIPELINES.glob("*.cppipe")} == {*FIELD_PIPELINES, *STACK_PIPELINES}
     for path in PIPELINES.glob("*.cppipe"):
         pipeline = Pipeline()
         pipeline.load(str(path))
@@ -68,6 +70,30 @@ def test_pipeline_writes_labels_outlines_and_tables(name, images, like_gudla, tm
     counts = {row["FileName_DNA"]: int(row["Count_Nuclei"]) for row in rows(tmp_path / "Image.csv")}
     assert counts == {"blank.png": 0, "well A1.tif": labels.max()}
     assert len(rows(tmp_path / "Nuclei.csv")) == labels.max()
+
+
+@pytest.mark.parametrize("name", STACK_PIPELINES)
+def test_stack_pipeline_writes_labels_outlines_and_tables(name, stack, tmp_path):
+    least_f1, function = STACK_PIPELINES[name]
+    images, results, pixels = tmp_path / "in", tmp_path / "out", stack.as_uint16()
+    images.mkdir()
+    for stem, slices in {
+        "whole": pixels,
+        "two": pixels[10:12],
+        "one": pixels[10:11],
+        "flat": 0 * pixels,
+    }.items():
+        tifffile.imwrite(images / f"{stem}.tif", slices, photometric="minisblack")
+    run_pipeline(with_spacing(PIPELINES / f"{name}.cppipe", SPACING, tmp_path), images, results)
+    labels = tifffile.imread(results / "whole_labels.tiff")
+    assert compare_segmentations(stack.labels, labels).f1() > least_f1
+    if function:
+        np.testing.assert_array_equal(labels, function(pixels, spacing=SPACING).labels)
+    assert tifffile.imread(results / "whole_outlines.tiff").shape == (*labels.shape, 3)
+    counts = {row["FileName_DNA"]: int(row["Count_Nuclei"]) for row in rows(results / "Image.csv")}
+    assert (counts["whole.tif"], counts["flat.tif"]) == (labels.max(), 0)
+    assert min(counts["one.tif"], counts["two.tif"]) > 3
+    assert len(rows(results / "Nuclei.csv")) == sum(counts.values())
 
 
 def test_an_impossible_setting_stops_the_run_with_its_cause(images, tmp_path):

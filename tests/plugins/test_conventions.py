@@ -11,15 +11,22 @@ from nucseg.workbench import Workbench, make_module
 
 INPUTS = {
     "EnhanceEdgesMultiscale": {"x_name": "DNA"},
-    "ThresholdMultiscaleEntropy": {"x_name": "DNA", "wants_map": True},
+    "ThresholdMultiscaleEntropy": {"x_name": "DNA", "map__wanted": True},
     "WatershedMergeByModel": {"x_name": "DNA", "binary_name": "Binary"},
     "ClassifyNucleiSingleCluster": {"x_name": "Given", "image_name": "DNA", "wants_features": True},
+    "Segment3DGradientDistance": {"x_name": "DNA", "corrected__wanted": True, "relief__wanted": True},
 }
 pytestmark = pytest.mark.parametrize("name", INPUTS)
 
 
-def run(name, image, labels, mask=None, **settings):
-    bench, module = Workbench(), make_module(name, **INPUTS[name], **settings)
+def run(name, image, labels, mask=None, slices=None):
+    """With `slices`, or for a module that needs a stack, the field is repeated along z."""
+    slices = slices or (3 if "3D" in name else None)
+    if slices:
+        image, labels, mask = (
+            None if each is None else np.stack([each] * slices) for each in (image, labels, mask)
+        )
+    bench, module = Workbench((2.0, 1.0, 1.0) if slices else None), make_module(name, **INPUTS[name])
     bench.add_image("DNA", image, mask)
     bench.add_image("Binary", labels > 0)
     bench.add_objects("Given", labels)
@@ -42,14 +49,15 @@ def test_help_is_complete_and_valid(name):
 
 
 @pytest.mark.parametrize("case", ["nuclei", "blank", "one pixel", "fully masked"])
-def test_measurements_are_those_declared(name, field, case):
+@pytest.mark.parametrize("slices", [None, 1, 2])
+def test_measurements_are_those_declared(name, field, case, slices):
     image, labels, mask = {
         "nuclei": (field.image, field.labels, None),
         "blank": (0 * field.image, 0 * field.labels, None),
         "one pixel": (np.ones((1, 1)), np.zeros((1, 1), int), None),
         "fully masked": (field.image, field.labels, field.labels < 0),
     }[case]
-    bench, module = run(name, image, labels, mask)
+    bench, module = run(name, image, labels, mask, slices)
     store = bench.measurements
     made = {(owner, each) for owner in store.get_object_names() for each in store.get_feature_names(owner)}
     declared = {column[:2] for column in module.get_measurement_columns(None)}

@@ -51,7 +51,7 @@ def test_a_missing_diameter_measurement_is_named(field):
 
 def test_the_threshold_map_is_an_image(field):
     bench = bench_with(field.image)
-    bench.run(make_module("ThresholdMultiscaleEntropy", x_name="DNA", wants_map=True))
+    bench.run(make_module("ThresholdMultiscaleEntropy", x_name="DNA", map__wanted=True))
     np.testing.assert_array_equal(bench.pixels("ThresholdMap"), threshold_entropy(field.image).threshold_map)
 
 
