@@ -1,7 +1,7 @@
 PYTHON := .venv/bin/python
 READY := .venv/.ready
 TOOLS := .venv-lint
-SOURCE := nucseg_algos nucseg plugins benchmarks tools
+SOURCE := nucseg_algos nucseg plugins benchmarks tools training
 
 .PHONY: demo test bench lint pipelines
 

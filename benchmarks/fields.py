@@ -12,6 +12,7 @@ from nucseg_algos import classify_nuclei, edge_contrast
 
 from . import methods
 from .data import Sample
+from .quality import report_quality
 from .report import Report
 from .scoring import accuracy, milliseconds
 from .sheet import save_worst
@@ -25,6 +26,7 @@ def benchmark_fields(name: str, samples: Sequence[Sample], report: Report, outpu
     chains = {
         "default": methods.default_primary_objects,
         "IdentifyPrimaryObjects, tuned": lambda sample: methods.tuned_primary_objects(sample, name),
+        "nuclei_2d": lambda _: methods.saved_pipeline("nuclei_2d"),
         "multiscale_2d": lambda _: methods.saved_pipeline("multiscale_2d"),
         "multiscale_2d without enhancement": lambda _: methods.without_enhancement(),
         "gudla2008": lambda _: methods.saved_pipeline("gudla2008"),
@@ -37,6 +39,7 @@ def benchmark_fields(name: str, samples: Sequence[Sample], report: Report, outpu
     enhancing = milliseconds(ours, "EnhanceEdgesMultiscale")
     report.add(SPEED, "IdentifyPrimaryObjects, defaults", name, f"{stock:.0f}")
     for label, time in {
+        "IdentifyNuclei": milliseconds(runs["nuclei_2d"]),
         "EnhanceEdgesMultiscale": enhancing,
         "The three later modules, as in multiscale_2d": milliseconds(ours) - enhancing,
         "The same, each estimating the diameter": milliseconds(runs["multiscale_2d without enhancement"]),
@@ -44,9 +47,11 @@ def benchmark_fields(name: str, samples: Sequence[Sample], report: Report, outpu
         report.add(SPEED, label, name, f"{time:.0f} ({stock / time:.1f})")
     _report_contrast(name, samples, [bench.pixels("Enhanced") for bench in ours], report)
     _report_classifier(name, samples, report)
-    save_worst(
-        output / f"worst_multiscale_2d_{name}.png", samples, [bench.labels("Nuclei") for bench in ours]
-    )
+    report_quality(name, samples, runs["nuclei_2d"], report)
+    for label in ("nuclei_2d", "multiscale_2d"):
+        save_worst(
+            output / f"worst_{label}_{name}.png", samples, [each.labels("Nuclei") for each in runs[label]]
+        )
 
 
 def _report_contrast(

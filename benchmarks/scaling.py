@@ -15,6 +15,10 @@ from .report import Report
 TABLE = "Scaling on simulated images: seconds, peak megabytes (bytes a pixel or voxel)"
 # The pipeline, the shape of one tile, how often it is repeated, the nucleus diameter and the spacing.
 CASES: list[tuple] = [
+    ("nuclei_2d", (256, 256), 1, 20, None),
+    ("nuclei_2d", (1040, 1392), 1, 20, None),
+    ("nuclei_2d", (1040, 1392), 1, 100, None),
+    ("nuclei_2d", (1040, 1392), (3, 3), 20, None),
     ("multiscale_2d", (256, 256), 1, 20, None),
     ("multiscale_2d", (1040, 1392), 1, 20, None),
     ("multiscale_2d", (1040, 1392), 1, 100, None),

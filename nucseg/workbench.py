@@ -51,6 +51,7 @@ class Workbench:
         self.measurements: Measurements = Measurements(mode="memory") if after is None else after.measurements
         if after is not None:
             self.measurements.next_image_set()
+        self.image_number = self.measurements.image_set_number
         self.images, self.objects = ImageSetList().get_image_set(0), ObjectSet()
         self.seconds: dict[str, float] = {}
 
@@ -82,4 +83,4 @@ class Workbench:
         return self.objects.get_objects(name).segmented
 
     def measured(self, owner: str, feature: str) -> Any:
-        return self.measurements.get_current_measurement(owner, feature)
+        return self.measurements.get_measurement(owner, feature, self.image_number)

@@ -9,6 +9,7 @@ from .cues.threshold import ThresholdOptions, threshold_entropy
 from .evaluation.edge_contrast import edge_contrast
 from .evaluation.matching import compare_segmentations, pooled_f1, pooled_fmean
 from .gradient_distance import STACK_SPLIT, StackOptions, segment_gradient_distance
+from .identify import IdentifyOptions, identify_nuclei
 from .multiscale import segment_multiscale
 from .quality.classify import ClassifyOptions, classify_nuclei
 from .regions.features import Feature, fisher_ratios, object_features
@@ -25,6 +26,7 @@ __all__ = [
     "ClassifyOptions",
     "EnhanceOptions",
     "Feature",
+    "IdentifyOptions",
     "Merging",
     "Relief",
     "SplitOptions",
@@ -38,6 +40,7 @@ __all__ = [
     "estimate_diameter",
     "estimate_min_area",
     "fisher_ratios",
+    "identify_nuclei",
     "object_features",
     "pooled_f1",
     "pooled_fmean",

@@ -36,7 +36,7 @@ class Column(NamedTuple):
         return "_".join(filter(None, [self.category, self.feature, self.image]))
 
     def record(self, workspace: Any, value: Any) -> None:
-        cast = np.asarray(value, int if self.kind == COLTYPE_INTEGER else float)
+        cast: np.ndarray = np.asarray(value, {COLTYPE_INTEGER: int, COLTYPE_FLOAT: float}.get(self.kind, str))
         workspace.measurements.add_measurement(self.owner, self.name, cast if cast.ndim else cast.item())
 
 

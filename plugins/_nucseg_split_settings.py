@@ -20,13 +20,15 @@ class SplitSettings:
 The landscape that the watershed divides.
 
 -  *{Relief.WEIGHTED_DISTANCE.value}:* Cuts at narrow necks, preferably along edges (Lin).
--  *{Relief.GRADIENT.value}:* Cuts along edges alone (Gudla). Texture gives many fragments.
+-  *{Relief.GRADIENT.value}:* Cuts along edges alone, texture included (Gudla).
+-  *{Relief.IMAGE.value}:* Takes the input as the relief, dark inside the nuclei, such as the
+   one from **IdentifyNuclei**.
 -  *{Relief.NONE.value}:* Skips the watershed; each connected part is one object.""",
         )
         self.gradient_radius = Float(
             "Radius of the gradient, in diameters",
             defaults.gradient_radius,
-            doc="The gradient is the range of intensity within this radius. 0 looks at neighbors in the plane.",
+            doc="The gradient is the range of intensity within this radius. 0 takes the nearest pixels.",
         )
         self.gradient_weight = Float(
             "Weight of the gradient",
@@ -122,7 +124,9 @@ of a typical nucleus; enter 1 to keep micronuclei. Objects cut by the border nee
             )
             if self.merging.value == Merging.MODEL:
                 shown += [self.features, self.by_equation_8] + [self.selectivity] * self.by_equation_8.value
-                shown += [self.lenient, self.merge_threshold] + [self.neck_weight] * by_distance
+                shown += [self.lenient, self.merge_threshold] + [self.neck_weight] * (
+                    self.relief.value != Relief.GRADIENT
+                )
             elif self.merging.value == Merging.DEPTH_AND_AREA:
                 shown += [self.max_depth, self.alpha]
         return [*shown, self.least_size, self.discard_haze]

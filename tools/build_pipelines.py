@@ -111,6 +111,31 @@ def classified_outputs() -> list[Any]:
     return output_modules(colours, "green for single nuclei, magenta for likely clusters")
 
 
+def nuclei_2d() -> list[Any]:
+    trusted = noted(
+        "FilterObjects",
+        "Picks out the trusted nuclei, for the outline picture. To measure only those, give "
+        "TrustedNuclei to your Measure modules.",
+        x_name="Nuclei",
+        y_name="TrustedNuclei",
+    )
+    rule = trusted.measurements[0]
+    rule.measurement.value, rule.min_limit.value, rule.wants_maximum.value = "Identify_IsSingle", 1.0, False
+    colours = {"Nuclei": "#FF33FF", "TrustedNuclei": "#1AFF4D"}
+    return [
+        *input_modules("Finds nuclei in 2D images with a small neural network: the recommended start."),
+        noted(
+            "IdentifyNuclei",
+            "Finds the nuclei, and gives each a quality from 0 to 1. There is nothing to tune. If results "
+            "are poor, check the diameter that it shows, and enter it under the advanced settings.",
+            show=True,
+            x_name="DNA",
+        ),
+        trusted,
+        *output_modules(colours, "green for trusted nuclei, magenta for doubtful ones"),
+    ]
+
+
 def multiscale_2d() -> list[Any]:
     diameter = diameter_from("Enhance_Diameter_Enhanced")
     return [
@@ -257,7 +282,7 @@ def lin2003() -> list[Any]:
 
 
 def main() -> None:
-    for build in (multiscale_2d, gudla2008, gradient_distance_3d, lin2003):
+    for build in (nuclei_2d, multiscale_2d, gudla2008, gradient_distance_3d, lin2003):
         pipeline = Pipeline()
         for number, module in enumerate(build(), 1):
             module.set_module_num(number)

@@ -19,6 +19,7 @@ from .moments import second_moments
 from .stats import sample, weighted_quantile
 
 SMALLEST_ESTIMATE = 6.0  # pixels; also the answer for a field with nothing in it
+_LARGEST_VOTER = 290.0  # pixels; a larger blob is an embryo or a colony
 _VIEW_SIDE = {2: 200, 3: 60}  # blocks; the estimate looks at a part about this wide, whatever the image
 _SAMPLES = 6000
 _COARSEST_BLOCK = 6  # pixels
@@ -49,7 +50,9 @@ def typical_size(image: np.ndarray, valid: np.ndarray | None, spacing: Sequence[
         view = shrink(image, factors)
         window = _busiest_window(view)
         usable = None if valid is None else shrink(valid, factors)[window] > 0.5
-        width, height = _voted_size(view[window], usable, np.multiply(spacing, factors) / block)
+        width, height = _voted_size(
+            view[window], usable, np.multiply(spacing, factors) / block, _LARGEST_VOTER / block
+        )
         if width >= _RESOLVED[ndim] or block == 1:
             diameter = round(max(_BLUR_CORRECTION[ndim] * width * block, SMALLEST_ESTIMATE), 1)
             return Size(diameter, height * factors[0] if ndim == 3 and width else None)
@@ -69,7 +72,9 @@ def _busiest_window(view: np.ndarray) -> tuple[slice, ...]:
     return tuple(slice(start, start + side) for start in starts)
 
 
-def _voted_size(view: np.ndarray, usable: np.ndarray | None, steps: np.ndarray) -> tuple[float, float]:
+def _voted_size(
+    view: np.ndarray, usable: np.ndarray | None, steps: np.ndarray, largest: float
+) -> tuple[float, float]:
     """The diameter and the extent along the first axis, in blocks; 0 where nothing stands out."""
     if min(view.shape) < 2 or (usable is not None and not usable.any()):
         return 0.0, 0.0
@@ -91,6 +96,7 @@ def _voted_size(view: np.ndarray, usable: np.ndarray | None, steps: np.ndarray) 
     *sizes, weights = np.concatenate(
         [_blob_votes(view > level, slope, usable, steps[0]) for level in levels], axis=1
     )
+    weights *= sizes[0] < largest
     if not weights.any():
         return 0.0, 0.0
     return float(weighted_quantile(sizes[0], weights, 0.5)), float(weighted_quantile(sizes[1], weights, 0.5))

@@ -6,6 +6,7 @@ import itertools
 from typing import Sequence
 
 import numpy as np
+from scipy import sparse
 
 _SLAB_PIXELS = 1 << 17
 _SHORTEST_ROW = 128
@@ -47,7 +48,25 @@ def shrink(image: np.ndarray, factors: Sequence[int], *, average: bool = True) -
     return image
 
 
-def enlarge(coarse: np.ndarray, factors: Sequence[int], shape: Sequence[int]) -> np.ndarray:
+def resample(image: np.ndarray, factors: Sequence[float]) -> np.ndarray:
+    """Like `shrink`, for blocks of any size, smaller than a pixel too, and with a triangular filter."""
+    for axis, factor in enumerate(factors):
+        length, reach = image.shape[axis], max(factor, 1)
+        centres = (np.arange(int(np.ceil(length / factor))) + 0.5) * factor - 0.5
+        taps = np.ceil(centres - reach)[:, None] + np.arange(int(2 * reach) + 1)
+        weights = np.maximum(reach - np.abs(taps - centres[:, None]), 0).astype(np.float32)
+        weights /= weights.sum(axis=1, keepdims=True)
+        layout = (
+            np.clip(taps, 0, length - 1).astype(int).ravel(),
+            np.arange(0, taps.size + 1, taps.shape[1]),
+        )
+        matrix = sparse.csr_matrix((weights.ravel(), *layout), (len(centres), length))
+        first = np.moveaxis(image, axis, 0)
+        image = np.moveaxis((matrix @ first.reshape(length, -1)).reshape(-1, *first.shape[1:]), 0, axis)
+    return np.ascontiguousarray(image)
+
+
+def enlarge(coarse: np.ndarray, factors: Sequence[float], shape: Sequence[int]) -> np.ndarray:
     """Interpolate linearly between block centres, back to `shape`."""
     # The last axis is the slowest to gather along, so it goes first, while the array is small.
     for axis in reversed(range(coarse.ndim)):
@@ -67,7 +86,7 @@ def repeat_blocks(coarse: np.ndarray, factors: Sequence[int], shape: Sequence[in
     return coarse[np.ix_(*(np.arange(length) // factor for length, factor in zip(shape, factors)))]
 
 
-def enlarge_labels(coarse: np.ndarray, factors: Sequence[int], foreground: np.ndarray) -> np.ndarray:
+def enlarge_labels(coarse: np.ndarray, factors: Sequence[float], foreground: np.ndarray) -> np.ndarray:
     """Give each foreground pixel the label that most of its surrounding blocks carry.
 
     Votes are weighted by nearness, so that lines between objects are not staircases.
@@ -78,14 +97,14 @@ def enlarge_labels(coarse: np.ndarray, factors: Sequence[int], foreground: np.nd
     highest = np.pad(coarse, 1, mode="edge")
     lowest = np.where(highest > 0, highest, highest.max() + 1)
     for axis in range(coarse.ndim):
-        first = along(axis, slice(0, -1) if factors[axis] > 1 else slice(1, -1))
-        second = along(axis, slice(1, None) if factors[axis] > 1 else slice(1, -1))
+        first = along(axis, slice(0, -1) if factors[axis] != 1 else slice(1, -1))
+        second = along(axis, slice(1, None) if factors[axis] != 1 else slice(1, -1))
         highest = np.maximum(highest[first], highest[second])
         lowest = np.minimum(lowest[first], lowest[second])
     labels = np.where(lowest < highest, np.int32(-1), highest)
     for axis in reversed(range(coarse.ndim)):
-        if factors[axis] > 1:
-            cells = (np.arange(foreground.shape[axis]) + (factors[axis] + 1) // 2) // factors[axis]
+        if factors[axis] != 1:
+            cells = ((np.arange(foreground.shape[axis]) + 0.5) / factors[axis] + 0.5).astype(int)
             labels = labels.take(cells, axis)
     labels *= foreground
     contested = np.unravel_index(np.flatnonzero(labels < 0), labels.shape)
@@ -93,11 +112,11 @@ def enlarge_labels(coarse: np.ndarray, factors: Sequence[int], foreground: np.nd
     return labels
 
 
-def _vote(coarse: np.ndarray, factors: Sequence[int], pixels: tuple) -> np.ndarray:
+def _vote(coarse: np.ndarray, factors: Sequence[float], pixels: tuple) -> np.ndarray:
     sides = []
     for position, factor, length in zip(pixels, factors, coarse.shape):
         below, above, weight = _neighbours(position, factor, length)
-        sides.append([(below, 1 - weight), (above, weight)] if factor > 1 else [(below, 1 - weight)])
+        sides.append([(below, 1 - weight), (above, weight)] if factor != 1 else [(below, 1 - weight)])
     corners = list(itertools.product(*sides))
     labels = np.array([coarse[tuple(index for index, _ in corner)] for corner in corners])
     weights = np.array([np.prod([weight for _, weight in corner], axis=0) for corner in corners])
@@ -106,7 +125,7 @@ def _vote(coarse: np.ndarray, factors: Sequence[int], pixels: tuple) -> np.ndarr
     return labels[votes.argmax(axis=0), np.arange(labels.shape[1])]
 
 
-def _neighbours(pixels: np.ndarray, factor: int, blocks: int) -> tuple[np.ndarray, ...]:
+def _neighbours(pixels: np.ndarray, factor: float, blocks: int) -> tuple[np.ndarray, ...]:
     """The blocks on either side of each pixel, and the weight of the second."""
     position = np.clip((pixels + 0.5) / factor - 0.5, 0, blocks - 1)
     below = position.astype(np.intp)

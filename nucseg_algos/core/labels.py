@@ -8,6 +8,8 @@ from typing import Sequence
 import numpy as np
 from scipy import ndimage
 
+from .stats import weighted_quantile
+
 
 @dataclass(frozen=True)
 class Runs:
@@ -114,3 +116,9 @@ def remove_specks(foreground: np.ndarray, largest: float) -> np.ndarray:
     parts = ndimage.label(foreground)[0]
     large = object_sizes(parts) > largest
     return foreground if large.all() else np.concatenate([[False], large])[parts]
+
+
+def typical_diameter(labels: np.ndarray) -> float:
+    """Of the objects in a 2D label image that holds some. Specks have little say."""
+    diameters = 2 * np.sqrt(object_sizes(labels) / np.pi)
+    return float(weighted_quantile(diameters, diameters, 0.5))

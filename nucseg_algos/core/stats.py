@@ -38,10 +38,11 @@ def sample(values: np.ndarray, count: int) -> np.ndarray:
     return values.ravel()[:: values.size // count | 1]
 
 
-def noise_level(image: np.ndarray, valid: np.ndarray | None, lag: int = 1) -> float:
+def noise_level(image: np.ndarray, valid: np.ndarray | None, lag: int = 1, *, robust: bool = True) -> float:
     """The standard deviation of the noise, from second differences along the rows.
 
-    Second differences ignore shading, and their median ignores edges.
+    Second differences ignore shading, and their median ignores edges. It also ignores photons
+    so few that most pixels have none; their root mean square, without `robust`, does not.
     """
     flat = image.ravel()
     pixels = np.arange(lag, flat.size - lag, flat.size // _NOISE_SAMPLES | 1)
@@ -50,4 +51,4 @@ def noise_level(image: np.ndarray, valid: np.ndarray | None, lag: int = 1) -> fl
     if not len(pixels):
         return 0.0
     bend = flat[pixels - lag] - 2 * flat[pixels] + flat[pixels + lag]
-    return float(np.median(np.abs(bend)) * MAD_TO_SIGMA / np.sqrt(6))
+    return float((np.median(np.abs(bend)) * MAD_TO_SIGMA if robust else bend.std()) / np.sqrt(6))

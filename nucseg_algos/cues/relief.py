@@ -17,6 +17,7 @@ _STEEPEST = 99  # percentile; Lin's Gmax, made proof against a few extreme pixel
 class Relief(str, Enum):
     WEIGHTED_DISTANCE = "Gradient-weighted distance"
     GRADIENT = "Gradient"
+    IMAGE = "The input image"
     NONE = "None: do not split"
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from ..core.labels import find_runs, object_sizes
+from ..core.labels import find_runs
 from .graph import RegionGraph
 
 _FLOODED_SHARE = 0.4  # of the least area; a nucleus's rim is still dry when it meets its neighbour
@@ -20,15 +20,16 @@ def merge_by_depth(
     lies in a basin smaller than `min_area`, or has so far flooded little of that area. Without
     the last rule, as the paper reads, nuclei stay cut into pieces of the least area.
     """
-    sizes = object_sizes(basins)
-    heights = np.split(relief.take(find_runs(basins).pixels(basins.shape)), np.cumsum(sizes)[:-1])
-    dry = [[each] for each in heights]
-    bottom = [each.min(initial=np.inf) for each in heights]
-    flooded = np.zeros(len(sizes), int)
-    lakes = DisjointSet(range(len(sizes)))
+    runs = find_runs(basins)
+    heights, sizes = relief.take(runs.pixels(basins.shape)), np.bincount(runs.index, runs.length).astype(int)
+    starts = np.cumsum(sizes) - sizes
+    bottom, size, flooded = np.minimum.reduceat(heights, starts).tolist(), sizes.tolist(), [0] * len(sizes)
+    touching = np.union1d(graph.first, graph.second).tolist()
+    dry = {basin: [heights[starts[basin] :][: size[basin]]] for basin in touching}
+    lakes = DisjointSet(touching)
 
     def is_slight(lake: int, level: float) -> bool:
-        if level - bottom[lake] < max_depth or sizes[lake] < min_area:
+        if level - bottom[lake] < max_depth or size[lake] < min_area:
             return True
         if flooded[lake] < _FLOODED_SHARE * min_area:
             pixels = np.concatenate(dry[lake])
@@ -46,6 +47,8 @@ def merge_by_depth(
             kept, lost = (one, other) if lakes[one] == one else (other, one)
             dry[kept] += dry[lost]
             bottom[kept] = min(bottom[kept], bottom[lost])
-            sizes[kept] += sizes[lost]
+            size[kept] += size[lost]
             flooded[kept] += flooded[lost]
-    return np.array([lakes[basin] for basin in range(len(sizes))], int)
+    owner = np.arange(len(sizes))
+    owner[touching] = [lakes[basin] for basin in touching]
+    return owner

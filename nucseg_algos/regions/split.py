@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..core.checks import as_binary
-from ..core.field import Field, prepare_field
+from ..core.field import Field, estimate_diameter, prepare_field
 from ..core.filters import blur, morphological_gradient
 from ..core.grid import block_factors, enlarge, enlarge_labels, shrink
 from ..core.labels import keep_objects, object_sizes, relabel
@@ -92,6 +92,8 @@ def split_nuclei(
     >>> int(split_nuclei(pair, pair, diameter=30).labels.max())
     2
     """
+    if diameter is None and options.relief is Relief.IMAGE:  # a relief has no bright nuclei to measure
+        diameter = estimate_diameter(foreground, spacing=spacing, mask=mask)
     field = prepare_field(image, diameter=diameter, spacing=spacing, mask=mask)
     return split_field(field, field.masked(as_binary(foreground, field.image.shape)), options)
 
@@ -118,7 +120,7 @@ def split_field(field: Field, foreground: np.ndarray, options: SplitOptions) -> 
 
     merged = relabel(basins, owner + 1)
     keep = large_enough(merged, floor, grid.valid)
-    if options.discard_haze:
+    if options.discard_haze and options.relief is not Relief.IMAGE:
         keep &= has_outline(merged, grid.image, grid.gradient, grid.width, floor)
     # Objects are discarded last, or their neighbours would grow into them.
     merged = enlarge_labels(merged, grid.factors, foreground)
@@ -159,6 +161,8 @@ def _working_grid(field: Field, foreground: np.ndarray, gradient_radius: float) 
 
 
 def _make_relief(grid: _Grid, options: SplitOptions) -> np.ndarray:
+    if options.relief is Relief.IMAGE:
+        return blur(grid.image, options.smoothing * grid.width) - 1
     if options.relief is Relief.GRADIENT:
         return blur(grid.gradient, options.smoothing * grid.width)
     distance = distance_to_background(grid.inside, grid.steps, reach=float(grid.width[-1] * grid.steps[-1]))
@@ -174,7 +178,7 @@ def _merge_by_model(
     features = measure(regions, [each for each in Feature if not brief or each in BRIEF_FEATURES])
     training = select_training_objects(features, regions.cut, grid.nucleus_size, options.selectivity)
     model = fit_object_model(features, training, grid.nucleus_size, options.features, lenient=options.lenient)
-    neck_weight = options.neck_weight * (options.relief is Relief.WEIGHTED_DISTANCE)
+    neck_weight = options.neck_weight * (options.relief is not Relief.GRADIENT)
     graph = region_graph(basins, relief, grid.gradient)
     owner, scores = merge_by_model(regions, graph, model, options.merge_threshold, neck_weight)
     return owner, scores, fisher_ratios(features, np.bincount(owner)[owner] == 1)

@@ -99,3 +99,9 @@ def test_diameter_survives_clusters_noise_and_shading():
 
 def test_diameter_of_one_nucleus_in_a_large_field():
     assert estimate_diameter(photograph(ball((1500, 1500), (1300, 200), 12))) == pytest.approx(24, rel=0.2)
+
+
+def test_an_embryo_is_not_taken_for_a_nucleus():
+    embryo = ball((600, 900), (300, 450), (170, 300))
+    nuclei = simulate_field((600, 900), seed=0, layout=Layout(16, coverage=0.3)).image
+    assert estimate_diameter(photograph(embryo * (0.5 + 0.5 * nuclei))) == pytest.approx(16, rel=0.3)

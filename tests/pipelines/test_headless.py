@@ -10,12 +10,16 @@ import tifffile
 from nucseg import PIPELINES
 from nucseg.headless import PipelineError, run_pipeline, with_spacing
 from nucseg.workbench import Pipeline, load_plugins
-from nucseg_algos import compare_segmentations, segment_gradient_distance, segment_multiscale
+from nucseg_algos import compare_segmentations, identify_nuclei, segment_gradient_distance, segment_multiscale
 from nucseg_algos.simulation import Layout, Optics, Stain, simulate_field
 from tests.shapes import SPACING
 
 # The least F50, and the function that must give the same labels.
-FIELD_PIPELINES = {"multiscale_2d": (0.9, segment_multiscale), "gudla2008": (0.6, None)}
+FIELD_PIPELINES = {
+    "nuclei_2d": (0.95, identify_nuclei),
+    "multiscale_2d": (0.9, segment_multiscale),
+    "gudla2008": (0.6, None),
+}
 STACK_PIPELINES = {"gradient_distance_3d": (0.85, segment_gradient_distance), "lin2003": (0.7, None)}
 
 

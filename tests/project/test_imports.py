@@ -12,6 +12,10 @@ STANDARD = {
     "dataclasses",
     "enum",
     "functools",
+    "hashlib",
+    "io",
+    "os",
+    "pathlib",
     "itertools",
     "numbers",
     "typing",
@@ -25,7 +29,7 @@ ALLOWED = {
     "plugins": STANDARD | LIBRARIES | HELPERS | {"cellprofiler_core", "nucseg_algos"},
 }
 # A subpackage may import only from those before it.
-FLOW = ["core", "cues", "regions", "quality", "evaluation", "simulation"]
+FLOW = ["core", "cues", "regions", "learned", "quality", "evaluation", "simulation"]
 
 
 def imports(path):

@@ -1,0 +1,1 @@
+"""Mask and relief from a small network that runs in NumPy."""

@@ -1,0 +1,90 @@
+"""The weights file: plain arrays in an .npz, never a pickle."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Mapping
+
+import numpy as np
+
+from .layers import ACTIVATION_STEP, WEIGHT_STEP, to_step
+from .unet import layer_shapes
+
+FORMAT = 1
+SHIPPED = Path(__file__).with_name("nuclei_2d.npz")
+QUALITY_FEATURES = 14
+_LARGEST_FILE = 20_000_000  # bytes, packed or unpacked; a real one has under 2 million
+
+Layer = tuple  # of a weight and a bias
+
+
+@dataclass(frozen=True)
+class Weights:
+    name: str
+    """The file's name and the start of its SHA-256, which together identify it in results."""
+    layers: Mapping[str, Layer]
+    quality: tuple[Layer, Layer]
+    """The hidden and the output layer of the quality score."""
+
+
+def save_weights(path: Path, layers: Mapping[str, Layer], quality: tuple[Layer, Layer]) -> None:
+    arrays: dict = {"format": FORMAT}
+    for name, (weight, bias) in layers.items():
+        arrays[f"{name}.weight"] = np.rint(weight / WEIGHT_STEP).clip(-32767, 32767).astype(np.int16)
+        arrays[f"{name}.bias"] = to_step(bias, ACTIVATION_STEP)
+    for number, (weight, bias) in enumerate(quality):
+        arrays.update({f"quality{number}.weight": weight, f"quality{number}.bias": bias})
+    with path.open("wb") as file:
+        np.savez_compressed(file, **arrays)
+
+
+def load_weights(path: str | Path | None = None) -> Weights:
+    """Read a file written by `python -m training`; None gives the shipped weights."""
+    file = SHIPPED if path is None else Path(path).expanduser()
+    if not file.is_file():
+        raise ValueError(f'There is no weights file "{file}". Check its folder and name.')
+    status = file.stat()
+    return _read(file.resolve(), status.st_size, status.st_mtime_ns)
+
+
+@functools.lru_cache(maxsize=4)
+def _read(path: Path, size: int, changed: int) -> Weights:
+    try:
+        if size > _LARGEST_FILE:
+            raise ValueError("it is far too large")
+        content = path.read_bytes()
+        return _decode(content, f"{path.stem} {hashlib.sha256(content).hexdigest()[:8]}")
+    except Exception as error:  # a damaged archive can fail in many ways
+        raise ValueError(
+            f'The weights file "{path}" is damaged, or was not written by this version\'s training '
+            f"command ({error}). Copy it afresh, or train again."
+        ) from error
+
+
+def _decode(content: bytes, name: str) -> Weights:
+    if not content.startswith(b"PK"):
+        raise ValueError("it is not an .npz archive")
+    with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+        if sum(member.file_size for member in archive.zip.infolist()) > _LARGEST_FILE:
+            raise ValueError("it is far too large")
+        if archive["format"] != FORMAT:
+            raise ValueError(f"its format is {archive['format']}, not {FORMAT}")
+
+        def layer(layer_name: str, shape: tuple[int, ...], step: float = 1.0) -> Layer:
+            weight, bias = (archive[f"{layer_name}.{part}"].astype(np.float32) for part in ("weight", "bias"))
+            if weight.shape != shape or bias.shape != shape[:1] or not np.isfinite(weight.sum() + bias.sum()):
+                raise ValueError(f"the layer {layer_name} has the wrong shape or values")
+            return weight * np.float32(step), bias
+
+        layers = {
+            key: layer(key, (*size[:2], size[2], size[2]), WEIGHT_STEP)
+            for key, size in layer_shapes().items()
+        }
+        hidden = len(archive["quality0.bias"])
+        return Weights(
+            name, layers, (layer("quality0", (hidden, QUALITY_FEATURES)), layer("quality1", (1, hidden)))
+        )

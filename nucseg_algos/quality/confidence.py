@@ -1,0 +1,65 @@
+"""The chance that an object from the network is exactly one whole nucleus."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.special import expit
+
+from ..core.filters import dilate, erode
+from ..core.labels import find_runs, touches_border
+from ..core.moments import second_moments
+from ..core.stats import weighted_quantile
+from ..cues.relief import distance_to_background
+from ..learned.predict import Cues
+from ..learned.view import WORKING_DIAMETER
+from ..learned.weights import Weights
+from ..regions import hull
+
+
+def quality_features(labels: np.ndarray, cues: Cues, valid: np.ndarray | None) -> np.ndarray:
+    """One row for each of the objects 1..n, which are at the resolution of the cues."""
+    count, runs = int(labels.max()), find_runs(labels)
+    size, _, covariance = second_moments(runs, count)
+    pixels, starts = runs.pixels(labels.shape), (np.cumsum(size) - size).astype(np.intp)
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, starts, dtype=np.float64) / size
+
+    def largest(values: np.ndarray) -> np.ndarray:
+        return np.maximum.reduceat(values, starts)
+
+    highest = dilate(labels, 1)
+    contact = (highest > erode(np.where(labels > 0, labels, count + 1), 1)) & (labels > 0)
+    # A whole nucleus has the distances that the network predicted; a part or a pair has others.
+    actual = 0.5 + distance_to_background((labels > 0) & ~contact, (1,) * labels.ndim, 2 * WORKING_DIAMETER)
+    actual, predicted = actual.take(pixels), cues.distance.take(pixels)
+    misfit = predicted - actual / np.repeat(largest(actual), size.astype(np.intp))
+    contact, doubt = contact.take(pixels), expit(-cues.logit.take(pixels))
+    signal = np.maximum(cues.view.signal.take(pixels), 0.01)
+    axes = np.linalg.eigvalsh(covariance)
+    typical = weighted_quantile(size, np.sqrt(size), 0.5) if count else 1
+    columns = [
+        np.log(size / typical),
+        np.log(size),
+        np.log(mean(doubt) + 1e-3),
+        np.log(1e-3 - largest(-doubt)),
+        largest(predicted),
+        mean(predicted),
+        np.log(mean(misfit**2) + 1e-4),
+        np.minimum(
+            size / hull.hull_sizes(hull.outermost_points(runs, count, hull.directions(labels.ndim))), 1
+        ),
+        np.log(axes[:, -1] / axes[:, 0]),
+        mean(contact) * np.sqrt(size),
+        largest(predicted * contact),
+        np.log(mean(signal)),
+        np.log(mean(signal**2) / mean(signal) ** 2),
+        touches_border(labels, count, valid),
+    ]
+    return np.column_stack(columns)
+
+
+def quality_scores(features: np.ndarray, weights: Weights) -> np.ndarray:
+    (hidden, hidden_bias), (output, output_bias) = weights.quality
+    activations = np.tanh(np.einsum("of,hf->oh", features, hidden) + hidden_bias)
+    return expit(np.einsum("oh,h->o", activations, output[0]) + output_bias)

@@ -1,0 +1,86 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes
+from scipy import ndimage
+
+from nucseg_algos.learned import layers, unet
+from nucseg_algos.learned.predict import run_network
+from nucseg_algos.learned.weights import SHIPPED, load_weights
+
+
+@given(array_shapes(min_dims=2, max_dims=3, max_side=12), st.sampled_from([1, 3]))
+def test_convolution_agrees_with_scipy(shape, width):
+    rng = np.random.default_rng(0)
+    features, weight, bias = (
+        rng.integers(-8, 8, size).astype(np.float32) / 8
+        for size in ((2, *shape), (3, 2, *[width] * len(shape)), 3)
+    )
+    expected = [
+        offset
+        + sum(ndimage.correlate(image, kernel, mode="constant") for image, kernel in zip(features, kernels))
+        for kernels, offset in zip(weight, bias)
+    ]
+    np.testing.assert_array_equal(layers.convolve(features, weight, bias), np.maximum(expected, 0))
+
+
+@given(array_shapes(min_dims=3, max_dims=4, max_side=5))
+def test_fold_undoes_unfold(shape):
+    features = np.random.default_rng(0).random((8 * shape[0], *shape[1:]), np.float32)
+    np.testing.assert_array_equal(layers.fold(layers.unfold(features)), features)
+
+
+def test_numpy_agrees_with_recorded_torch_outputs():
+    with np.load(Path(__file__).with_name("nuclei_2d.reference.npz")) as recorded:
+        difference = np.abs(run_network(recorded["input"], load_weights()) - recorded["output"])
+        assert np.ptp(recorded["output"][0]) > 10
+    # NumPy rounds weights and activations, which torch does not.
+    assert difference.mean() < 0.05
+    assert difference.max() < 0.5
+
+
+@pytest.mark.parametrize("tile", [unet.BLOCK * 3, unet.BLOCK * 8])
+def test_tiles_give_the_same_bits(field, tile):
+    whole = run_network(field.image, load_weights())
+    np.testing.assert_array_equal(run_network(field.image, load_weights(), tile), whole)
+
+
+def test_threads_give_the_same_bits():
+    script = (
+        "import hashlib; from nucseg_algos import identify_nuclei, simulation;"
+        "found = identify_nuclei(simulation.simulate_field((500, 700), seed=1).image);"
+        "print(hashlib.sha256(found.labels.tobytes() + found.quality.tobytes()).hexdigest())"
+    )
+    digests = {
+        subprocess.check_output(
+            [sys.executable, "-c", script], env={**os.environ, "OPENBLAS_NUM_THREADS": count}
+        )
+        for count in "14"
+    }
+    assert len(digests) == 1
+
+
+def test_the_shipped_weights_are_small():
+    assert SHIPPED.stat().st_size < 2_000_000
+
+
+@pytest.mark.parametrize("damage", ["cut short", "text", "pickle", "wrong shape", "later format"])
+def test_a_bad_weights_file_is_named(tmp_path, damage):
+    path, arrays = tmp_path / "mine.npz", dict(np.load(SHIPPED))
+    changes = {
+        "pickle": {"head.bias": np.array([{}])},
+        "wrong shape": {"head.bias": [0]},
+        "later format": {"format": 2},
+    }
+    if damage in changes:
+        np.savez(path, **{**arrays, **changes[damage]})
+    else:
+        path.write_bytes(SHIPPED.read_bytes()[:9999] if damage == "cut short" else b"hello")
+    with pytest.raises(ValueError, match=r'mine\.npz" is damaged'):
+        load_weights(path)

@@ -1,0 +1,48 @@
+import shutil
+
+import numpy as np
+import pytest
+
+from nucseg.workbench import Workbench, make_module
+from nucseg_algos import compare_segmentations, identify_nuclei
+from nucseg_algos.learned.weights import SHIPPED
+
+
+def identified(image, *later, **settings):
+    bench = Workbench()
+    bench.add_image("DNA", image)
+    bench.run(make_module("IdentifyNuclei", x_name="DNA", **settings), *later)
+    return bench
+
+
+def test_only_the_names_are_basic_settings():
+    module = make_module("IdentifyNuclei")
+    assert module.visible_settings() == [module.x_name, module.y_name, module.advanced]
+
+
+def test_module_and_function_agree(field):
+    bench, expected = identified(field.as_uint16()), identify_nuclei(field.as_uint16())
+    np.testing.assert_array_equal(bench.labels("Nuclei"), expected.labels)
+    np.testing.assert_array_equal(bench.measured("Nuclei", "Identify_Quality"), expected.quality)
+    assert bench.measured("Image", "Identify_DoubtfulFraction_Nuclei") == expected.doubtful_share
+    assert bench.measured("Image", "Identify_Weights_Nuclei") == expected.weights_name
+
+
+def test_mask_and_relief_serve_another_module(field):
+    names = {"x_name": "NucleiRelief", "binary_name": "NucleiMask", "y_name": "Again"}
+    split = make_module("WatershedMergeByModel", advanced=True, split__relief="The input image", **names)
+    bench = identified(field.image, split, advanced=True, mask__wanted=True, relief__wanted=True)
+    assert compare_segmentations(bench.labels("Nuclei"), bench.labels("Again")).f1() > 0.9
+
+
+def test_other_weights_are_loaded_and_named(field, tmp_path):
+    settings = {
+        "advanced": True,
+        "own_weights": True,
+        "folder": f"Elsewhere...|{tmp_path}",
+        "file": "lab.npz",
+    }
+    with pytest.raises(ValueError, match=r"no weights file .*lab\.npz"):
+        identified(field.image, **settings)
+    shutil.copy(SHIPPED, tmp_path / "lab.npz")
+    assert identified(field.image, **settings).measured("Image", "Identify_Weights_Nuclei").startswith("lab ")

@@ -1,0 +1,1 @@
+"""Rebuilds the weights of IdentifyNuclei: `python -m training --help`."""

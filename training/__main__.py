@@ -1,0 +1,79 @@
+"""Train the network of IdentifyNuclei, calibrate its quality score, and write a weights file."""
+
+from __future__ import annotations
+
+import argparse
+import functools
+import hashlib
+import multiprocessing
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+from nucseg_algos.learned.weights import save_weights
+
+from .calibrate import constant_quality, fit_quality, outcomes
+from .crops import CropSampler
+from .examples import make_example
+from .fit import Schedule, fit
+from .labelled import Simulation, Source, find_files
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder of <set>/train/images and <set>/train/labels")
+    parser.add_argument("output", type=Path, help="the .npz file to write; run again to resume")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--steps", type=int, default=42_000)
+    parser.add_argument("--batch", type=int, default=12, help="crops a step")
+    parser.add_argument("--simulated", type=int, default=1600, help="the number of simulated fields")
+    parser.add_argument("--device", default="cpu", help='"cuda" trains on a GPU')
+    parser.add_argument("--bfloat16", action="store_true", help="faster on processors that have that type")
+    return parser.parse_args()
+
+
+def train(arguments: argparse.Namespace) -> None:
+    files = find_files(arguments.data)
+    digest = hashlib.sha256(b"".join(each.image.read_bytes() + each.labels.read_bytes() for each in files))
+    schedule = Schedule(
+        arguments.seed,
+        arguments.steps,
+        arguments.batch,
+        arguments.simulated,
+        arguments.bfloat16,
+        digest.hexdigest(),
+    )
+    simulations = [Simulation(arguments.seed * 1_000_003 + number) for number in range(arguments.simulated)]
+    sources: list[Source] = [*files, *simulations]
+    arguments.output.parent.mkdir(parents=True, exist_ok=True)
+
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as workers:
+
+        def make_sampler() -> CropSampler:
+            print(f"Preparing {len(files)} labelled and {len(simulations)} simulated images", flush=True)
+            return CropSampler(list(workers.map(make_example, sources, chunksize=8)), arguments.device)
+
+        network = fit(
+            make_sampler, schedule, arguments.output.with_suffix(".checkpoint.npz"), arguments.device
+        )
+        print("Calibrating the quality score", flush=True)
+        layers, draft = network.folded_layers(), arguments.output.with_suffix(".draft.npz")
+        save_weights(draft, layers, constant_quality(0.5))
+        # Fields that the network has not seen show how it fails on a stranger's images.
+        unseen = [Simulation(each.seed + arguments.simulated) for each in simulations[::8]]
+        rows = np.concatenate(
+            list(workers.map(functools.partial(outcomes, draft), [*files, *unseen], chunksize=8))
+        )
+    save_weights(arguments.output, layers, fit_quality(rows, arguments.seed))
+    np.savez_compressed(arguments.output.with_suffix(".reference.npz"), **network.reference())
+    draft.unlink()
+    print(f"Wrote {arguments.output}; {rows[:, -1].mean():.1%} of {len(rows)} objects matched their labels.")
+
+
+if __name__ == "__main__":
+    try:
+        train(parse_arguments())
+    except ValueError as error:
+        sys.exit(str(error))
