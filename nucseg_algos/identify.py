@@ -51,6 +51,8 @@ class Identification:
     weights_name: str
     quality_features: np.ndarray
     """What the quality was judged from, one row an object."""
+    with_border: np.ndarray | None
+    """The labels before border objects were dropped, if they were."""
     _logit: np.ndarray
     _cues: Cues
     _field: Field
@@ -111,7 +113,9 @@ def identify_nuclei(
     labels = enlarge_labels(found.labels, found.cues.view.factors, field.masked(logit > 0))
     sizes = object_sizes(labels)
     keep = (sizes > 0) & (found.quality[: len(sizes)] >= options.least_quality)
+    with_border = None
     if options.discard_border:
+        with_border = keep_objects(labels, keep)
         keep &= ~touches_border(labels, len(sizes), field.mask)
     kept = np.flatnonzero(keep)
     return Identification(
@@ -121,6 +125,7 @@ def identify_nuclei(
         diameter=field.diameter,
         weights_name=weights.name,
         quality_features=found.features[kept],
+        with_border=with_border,
         _logit=logit,
         _cues=found.cues,
         _field=field,

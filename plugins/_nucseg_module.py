@@ -59,7 +59,7 @@ class _OneSliceObjects(Objects):
         return [(labels[None], numbers) for labels, numbers in super().get_labels()]
 
 
-def add_objects(workspace: Any, name: str, labels: np.ndarray, parent: Image | None) -> None:
+def add_objects(workspace: Any, name: str, labels: np.ndarray, parent: Image | None) -> Objects:
     """Hand on the objects 1..n, with the measurements of `object_columns`."""
     objects = _OneSliceObjects() if labels.shape[:-2] == (1,) else Objects()
     objects.segmented = labels
@@ -70,6 +70,7 @@ def add_objects(workspace: Any, name: str, labels: np.ndarray, parent: Image | N
     values = [count, np.arange(1, count + 1), *centres, np.zeros(count)]
     for column, value in zip(object_columns(name), values):
         column.record(workspace, value)
+    return objects
 
 
 def add_image(workspace: Any, name: str, pixels: np.ndarray, parent: Image) -> None:
@@ -86,9 +87,12 @@ class GreyInput(NamedTuple):
 def read_grey(workspace: Any, name: str) -> GreyInput:
     image = workspace.image_set.get_image(name)
     pixels = one_channel(image.pixel_data, f'image "{name}"') if image.multichannel else image.pixel_data
-    if pixels.ndim < image.dimensions:  # a stack of one slice
-        pixels = pixels[None]
-    return GreyInput(image, pixels, image.mask.reshape(pixels.shape) if image.has_mask else None)
+    if pixels.ndim < image.dimensions:
+        raise ValueError(
+            f'The image "{name}" is a single 2D image, but the pipeline is 3D. Use a 2D pipeline, or '
+            'set "Process as 3D?" to No in NamesAndTypes.'
+        )
+    return GreyInput(image, pixels, image.mask if image.has_mask else None)
 
 
 class NucsegModule(Module):

@@ -187,7 +187,9 @@ class IdentifyNuclei(NucsegModule):
             )
         diameter = self.diameter.value(workspace) if self.advanced.value else None
         result = identify_nuclei(source.pixels, diameter=diameter, mask=source.mask, options=self.options())
-        add_objects(workspace, self.y_name.value, result.labels, source.image)
+        objects = add_objects(workspace, self.y_name.value, result.labels, source.image)
+        if result.with_border is not None:  # IdentifySecondaryObjects keeps cells out of these
+            objects.unedited_segmented = result.with_border
         if self.advanced.value and self.mask.wanted.value:
             add_image(workspace, self.mask.name.value, result.foreground, source.image)
         if self.advanced.value and self.relief.wanted.value:

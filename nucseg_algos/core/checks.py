@@ -16,12 +16,14 @@ def as_grey(image: Any, dimensions: Sequence[int] = (2, 3), name: str = "image")
     array = np.asarray(image)
     if array.dtype.kind not in "buif":
         raise ValueError(f"The {name} must hold real numbers, but its type is {array.dtype}.")
+    given = array.shape
     if array.ndim in (3, 4) and array.shape[-1] in (3, 4):
         array = one_channel(array, name)
     if array.ndim not in dimensions:
+        colour = ", of which the last axis is colour" if given != array.shape else ""
         wanted = " or ".join(f"{count}D" for count in dimensions)
         raise ValueError(
-            f"The {name} must be {wanted}, but its shape is {array.shape}. "
+            f"The {name} must be {wanted}, but its shape is {given}{colour}. "
             "Pass one channel of one field, with axes in (z,) y, x order."
         )
     if array.size == 0:

@@ -13,9 +13,12 @@ from .diameter import typical_size
 from .grid import along
 from .labels import nucleus_size
 from .padding import blank_margins
+from .stats import noise_level, sample
 
 # A nucleus's height over its width: flat in a monolayer, and drawn out by blur along z.
 _HEIGHT_RANGE = (0.7, 1.6)
+_GLARE = 15.0  # times the image's bright parts
+_CONTENT = 8.0  # standard deviations of the noise
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def prepare_field(
     mask: Any = None,
     dimensions: Sequence[int] = (2, 3),
     fit_height: bool = True,
-    keep_hot_pixels: bool = False,
+    keep_outliers: bool = False,
 ) -> Field:
     """Check the arguments that all stages share, and estimate the diameter unless it is given.
 
@@ -75,7 +78,7 @@ def prepare_field(
     if blank is not None:
         valid = ~blank if valid is None else valid & ~blank
         scaled = _fill_masked(scaled, valid)
-    despeckled = _remove_hot_pixels(scaled)
+    despeckled = _tame_glare(_remove_hot_pixels(scaled))
     fit_height = fit_height and scaled.ndim == 3
     if diameter is None or fit_height:
         size = typical_size(despeckled, valid, steps)
@@ -83,7 +86,7 @@ def prepare_field(
         if fit_height and size.height:
             tallness = np.clip(size.height * steps[0] / size.diameter, *_HEIGHT_RANGE)
             steps = (round(steps[0] / float(tallness), 3), *steps[1:])
-    return Field(scaled if keep_hot_pixels else despeckled, valid, steps, float(diameter), offset, scale)
+    return Field(scaled if keep_outliers else despeckled, valid, steps, float(diameter), offset, scale)
 
 
 def estimate_diameter(image: Any, *, spacing: Sequence[float] | None = None, mask: Any = None) -> float:
@@ -128,3 +131,12 @@ def _remove_hot_pixels(image: np.ndarray) -> np.ndarray:
         np.maximum(brightest[before], image[after], out=brightest[before])
         np.maximum(brightest[after], image[before], out=brightest[after])
     return np.minimum(image, brightest, out=brightest)
+
+
+def _tame_glare(image: np.ndarray) -> np.ndarray:
+    """Clip a speck far brighter than all else, unless all else is noise. It would set every scale."""
+    usual, bright = np.percentile(sample(image, 5000), [20, 98])
+    ceiling = usual + _GLARE * (bright - usual)
+    if ceiling < 1 and bright - usual > _CONTENT * noise_level(image, None) > 0:
+        np.minimum(image, np.float32(ceiling), out=image)
+    return image

@@ -73,6 +73,13 @@ def keep_objects(labels: np.ndarray, keep: np.ndarray) -> np.ndarray:
     return relabel(labels, np.cumsum(keep) * keep)
 
 
+def by_label(values: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """The values of the objects that are present, with NaN for the labels that have no pixels."""
+    spread = np.full(len(present), np.nan)
+    spread[present] = values
+    return spread
+
+
 def relabel(labels: np.ndarray, new_labels: np.ndarray) -> np.ndarray:
     """Replace each label i by `new_labels[i - 1]`."""
     return np.concatenate([[0], new_labels]).astype(np.int32)[labels]

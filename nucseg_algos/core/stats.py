@@ -44,11 +44,25 @@ def noise_level(image: np.ndarray, valid: np.ndarray | None, lag: int = 1, *, ro
     Second differences ignore shading, and their median ignores edges. It also ignores photons
     so few that most pixels have none; their root mean square, without `robust`, does not.
     """
+    bend = _bends(image, valid, lag)
+    return float((np.median(np.abs(bend)) * MAD_TO_SIGMA if robust else bend.std()) / np.sqrt(6))
+
+
+def flicker_level(image: np.ndarray, valid: np.ndarray | None) -> float:
+    """In a field of one grey level with scattered others, the size of those steps; otherwise 0.
+
+    Such noise has no useful deviation. Unlike edges, it is no stronger over longer distances.
+    """
+    near, far = np.abs(_bends(image, valid, 1)), _bends(image, valid, 4)
+    spread = np.sqrt(np.mean(near**2))
+    flickers = np.median(near) < 0.4 * spread and far.std() < 1.4 * spread
+    # A lone step of 1 gives the second differences 1, 2 and 1.
+    return float(np.sqrt(np.mean(near**4) / 3) / spread) if flickers else 0.0
+
+
+def _bends(image: np.ndarray, valid: np.ndarray | None, lag: int) -> np.ndarray:
     flat = image.ravel()
     pixels = np.arange(lag, flat.size - lag, flat.size // _NOISE_SAMPLES | 1)
     if valid is not None:
         pixels = pixels[valid.take(pixels - lag) & valid.take(pixels + lag)]
-    if not len(pixels):
-        return 0.0
-    bend = flat[pixels - lag] - 2 * flat[pixels] + flat[pixels + lag]
-    return float((np.median(np.abs(bend)) * MAD_TO_SIGMA if robust else bend.std()) / np.sqrt(6))
+    return flat[pixels - lag] - 2 * flat[pixels] + flat[pixels + lag] if len(pixels) else np.zeros(1)

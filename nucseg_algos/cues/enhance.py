@@ -86,7 +86,7 @@ def enhance_edges(
     (64, 80)
     """
     field = prepare_field(
-        image, diameter=diameter, spacing=spacing, mask=mask, fit_height=False, keep_hot_pixels=True
+        image, diameter=diameter, spacing=spacing, mask=mask, fit_height=False, keep_outliers=True
     )
     scales = _scale_count(field, options)
     noise = noise_level(field.image, field.mask)

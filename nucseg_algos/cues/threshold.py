@@ -12,7 +12,7 @@ from ..core.field import Field, prepare_field
 from ..core.filters import blur, wide_blur
 from ..core.grid import block_factors, enlarge, repeat_blocks, shrink
 from ..core.labels import fill_small_holes, remove_specks
-from ..core.stats import noise_level
+from ..core.stats import flicker_level, noise_level
 from .entropy_tiles import GREY_LEVELS, threshold_tiles
 from .levels import edge_thresholds, estimate_background
 
@@ -90,7 +90,7 @@ def threshold_entropy(
     width = field.diameter / np.multiply(factors, field.spacing)  # of a nucleus, in blocks
     valid = None if field.mask is None else shrink(field.mask, factors) > 0.5
     coarse = blur(shrink(field.image, factors), _WORKING_BLUR * width)
-    noise = noise_level(coarse, valid, lag=_NOISE_LAG)
+    noise = max(noise_level(coarse, valid, lag=_NOISE_LAG), flicker_level(field.image, field.mask) / 2)
 
     background = estimate_background(coarse, width) if options.subtract_background else coarse.min()
     signal = np.maximum(coarse - background, 0)

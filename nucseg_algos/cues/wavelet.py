@@ -165,7 +165,9 @@ def _adjoint(gradients: list[list[np.ndarray]], band: np.ndarray, row: int) -> n
 def _recentred(coarse: np.ndarray, scales: int, row: int) -> np.ndarray:
     """The coarse band, shifted back over the pixels that it came from."""
     lost = _SPLINE_ORDER * (2**scales - 1)
-    return np.pad(coarse, (lost // 2 * (row + 1), (lost - lost // 2) * (row + 1)), mode="edge")
+    before, after = lost // 2 * (row + 1), (lost - lost // 2) * (row + 1)
+    first_row, last_row = coarse[:row], coarse[-row:]
+    return np.concatenate([first_row[np.arange(-before, 0) % row], coarse, last_row[np.arange(after) % row]])
 
 
 def _margin(scales: int) -> int:

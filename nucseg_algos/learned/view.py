@@ -10,7 +10,7 @@ import numpy as np
 from ..core.field import Field
 from ..core.filters import dilate, morphological_gradient
 from ..core.grid import enlarge, resample, shrink
-from ..core.stats import noise_level, sample, weighted_quantile
+from ..core.stats import flicker_level, noise_level, sample, weighted_quantile
 from ..cues.levels import estimate_background
 
 WORKING_DIAMETER = 20.0  # pixels
@@ -56,6 +56,7 @@ def working_view(field: Field) -> View:
     peak, step = peak.take(pixels), morphological_gradient(signal, 1).take(pixels)
     typical = float(weighted_quantile(peak, step**2 / peak**1.25, 0.5)) if len(pixels) else 0.0
     brightness = max(typical, _LEAST_BRIGHTNESS * noise, _FAINTEST)
+    noise = max(noise, flicker_level(field.image, field.mask) * 0.6)
     return View(
         image, enlarge(background, halves, image.shape), brightness, noise / brightness, mask, factors
     )

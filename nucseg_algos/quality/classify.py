@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..core import checks
-from ..core.labels import keep_objects, object_sizes, touches_border
+from ..core.labels import by_label, keep_objects, object_sizes, touches_border
 from ..core.stats import MAD_TO_SIGMA
 from .shape_features import ShapeFeatures, shape_features
 
@@ -75,15 +75,12 @@ def classify_nuclei(
     whole = ~touches_border(objects, len(features.size), valid)
     probability = _single_probability(features, whole, options) if present.any() else np.empty(0)
 
-    def by_label(values: np.ndarray) -> np.ndarray:
-        spread = np.full(count, np.nan)
-        spread[present] = values
-        return spread
-
     return Classification(
-        single=np.nan_to_num(by_label(probability), nan=-1) >= options.min_probability,
-        probability=by_label(probability),
-        features=ShapeFeatures(*(by_label(getattr(features, each.name)) for each in fields(features))),
+        single=np.nan_to_num(by_label(probability, present), nan=-1) >= options.min_probability,
+        probability=by_label(probability, present),
+        features=ShapeFeatures(
+            *(by_label(getattr(features, each.name), present) for each in fields(features))
+        ),
     )
 
 

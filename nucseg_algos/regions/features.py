@@ -8,7 +8,7 @@ from typing import Any, Mapping, Sequence
 import numpy as np
 
 from ..core import checks
-from ..core.labels import group_starts, keep_objects, object_sizes
+from ..core.labels import by_label, group_starts, keep_objects, object_sizes
 from . import hull
 from .table import RegionTable, region_table
 
@@ -29,9 +29,10 @@ BRIEF_FEATURES = frozenset({Feature.VOLUME, Feature.TEXTURE, Feature.CONVEXITY})
 
 
 def object_features(labels: Any, image: Any) -> dict[Feature, np.ndarray]:
-    """All eight features of the objects in a field or a stack, in the order of their labels.
+    """All eight features of the objects in a field or a stack. Entry i is for the label i + 1.
 
-    Sizes are in voxels and xy pixels. The last four features are of the projection along z.
+    A label without pixels has NaN. Sizes are in voxels and xy pixels.
+    The last four features are of the projection along z.
 
     >>> object_features(np.ones((2, 5, 5)), np.zeros((2, 5, 5)))[Feature.AREA].tolist()
     [25.0]
@@ -41,7 +42,8 @@ def object_features(labels: Any, image: Any) -> dict[Feature, np.ndarray]:
     present = object_sizes(objects) > 0
     if not present.all():
         objects = keep_objects(objects, present)
-    return measure(region_table(objects, pixels.astype(np.float32, copy=False)), list(Feature))
+    features = measure(region_table(objects, pixels.astype(np.float32, copy=False)), list(Feature))
+    return {feature: by_label(values, present) for feature, values in features.items()}
 
 
 def measure(regions: RegionTable, wanted: Sequence[Feature]) -> dict[Feature, np.ndarray]:

@@ -6,6 +6,8 @@ import itertools
 
 import numpy as np
 
+from ..core.checks import require_finite, require_shape
+
 
 def watershed(relief: np.ndarray, foreground: np.ndarray) -> np.ndarray:
     """Label the foreground 1..n by the local minimum of `relief` that each pixel drains to.
@@ -15,6 +17,9 @@ def watershed(relief: np.ndarray, foreground: np.ndarray) -> np.ndarray:
     between them, which either kind of merging joins. Following the drains for all pixels at
     once takes a fraction of the time of flooding from a priority queue.
     """
+    relief, foreground = np.asarray(relief), np.asarray(foreground, bool)
+    require_shape(foreground, relief.shape, "foreground", "relief")
+    require_finite(relief[foreground])
     heights = np.pad(np.where(foreground, relief, np.inf), 1, constant_values=np.inf)
     pixels = np.flatnonzero(np.pad(foreground, 1))
     strides = np.cumprod((1, *heights.shape[:0:-1]))[::-1]

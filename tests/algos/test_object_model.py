@@ -60,3 +60,8 @@ def test_fisher_ratio_of_a_case_worked_by_hand():
     features = {Feature.AREA: np.array([1.0, 3, 6, 10])}
     assert fisher_ratios(features, np.array([True, True, False, False])) == {Feature.AREA: 36 / 5}
     assert np.isnan(fisher_ratios(features, np.ones(4, bool))[Feature.AREA])
+
+
+def test_features_are_indexed_by_label():
+    volumes = object_features(np.array([[1, 3], [3, 3]]), np.ones((2, 2)))[Feature.VOLUME]
+    np.testing.assert_array_equal(volumes, [1, np.nan, 3])

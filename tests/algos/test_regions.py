@@ -155,3 +155,9 @@ def test_haze_is_discarded_and_a_dim_nucleus_is_kept():
 def test_a_grey_image_is_not_taken_for_a_binary_one(field):
     with pytest.raises(ValueError, match="Threshold it first"):
         split_nuclei(field.image, field.image)
+
+
+def test_watershed_checks_its_input():
+    assert watershed(np.arange(6).reshape(2, 3), np.ones((2, 3), np.uint8)).tolist() == [[1] * 3] * 2
+    with pytest.raises(ValueError, match="NaN"):
+        watershed(np.full((2, 3), np.nan), np.ones((2, 3)))

@@ -46,3 +46,11 @@ def test_other_weights_are_loaded_and_named(field, tmp_path):
         identified(field.image, **settings)
     shutil.copy(SHIPPED, tmp_path / "lab.npz")
     assert identified(field.image, **settings).measured("Image", "Identify_Weights_Nuclei").startswith("lab ")
+
+
+def test_cells_do_not_grow_into_discarded_border_nuclei(field):
+    cells = make_module("IdentifySecondaryObjects", x_name="Nuclei", y_name="Cells", image_name="DNA")
+    bench = identified(field.as_uint16(), cells, advanced=True, discard_border=True)
+    discarded = (identify_nuclei(field.as_uint16()).labels > 0) & (bench.labels("Nuclei") == 0)
+    assert discarded.any()
+    assert not bench.labels("Cells")[discarded].any()

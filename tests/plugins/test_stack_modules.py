@@ -34,9 +34,10 @@ def test_module_and_function_agree(stack, override):
     np.testing.assert_allclose(bench.measured("Nuclei", "Location_Center_Z"), centres[:, 0])
 
 
-def test_a_2d_image_is_refused(field):
+@pytest.mark.parametrize("spacing", [None, SPACING])
+def test_a_2d_image_is_refused(field, spacing):
     with pytest.raises(ValueError, match="Process as 3D"):
-        bench_with(field.image, None).run(make_module("Segment3DGradientDistance", x_name="DNA"))
+        bench_with(field.image, spacing).run(make_module("Segment3DGradientDistance", x_name="DNA"))
 
 
 @pytest.mark.parametrize("threshold", ["ThresholdMultiscaleEntropy", "Threshold"])
