@@ -17,6 +17,7 @@ WORKING_DIAMETER = 20.0  # pixels
 KNEE = 0.3  # of a typical nucleus; brighter values are compressed like a logarithm
 _LEAST_BRIGHTNESS = 8.0  # standard deviations of the noise, so that an empty field stays dark
 _NOISE_MARGIN = 5.0
+_FLICKER_TO_NOISE = 0.9
 _FAINTEST = 1e-3  # of the image's range
 
 
@@ -56,7 +57,7 @@ def working_view(field: Field) -> View:
     peak, step = peak.take(pixels), morphological_gradient(signal, 1).take(pixels)
     typical = float(weighted_quantile(peak, step**2 / peak**1.25, 0.5)) if len(pixels) else 0.0
     brightness = max(typical, _LEAST_BRIGHTNESS * noise, _FAINTEST)
-    noise = max(noise, flicker_level(field.image, field.mask) * 0.6)
+    noise = max(noise, _FLICKER_TO_NOISE * flicker_level(field.image, field.mask))
     return View(
         image, enlarge(background, halves, image.shape), brightness, noise / brightness, mask, factors
     )
