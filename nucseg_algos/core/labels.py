@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Sequence
+from typing import NamedTuple, Sequence
 
 import numpy as np
 from scipy import ndimage
 
 from .stats import weighted_quantile
+
+
+class ObjectPixels(NamedTuple):
+    """The flat index of every pixel, one object after another, for `take` and `ufunc.reduceat`."""
+
+    pixels: np.ndarray
+    starts: np.ndarray
+    sizes: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -28,12 +36,13 @@ class Runs:
         last[:, -1] += self.length - 1
         return last
 
-    def pixels(self, shape: tuple[int, ...]) -> np.ndarray:
-        """The flat index of every pixel, one object after another."""
+    def pixels(self, shape: tuple[int, ...]) -> ObjectPixels:
+        """For labels without gaps."""
         first = np.ravel_multi_index(self.start.T, shape)
         steps = np.ones(self.length.sum(), np.intp)
         steps[np.cumsum(self.length) - self.length] = first - np.append(0, first + self.length - 1)[:-1]
-        return np.cumsum(steps, out=steps)
+        sizes = np.bincount(self.index, self.length).astype(np.intp)
+        return ObjectPixels(np.cumsum(steps, out=steps), np.cumsum(sizes) - sizes, sizes)
 
 
 def find_runs(labels: np.ndarray) -> Runs:

@@ -33,9 +33,7 @@ def find_objects(cues: Cues) -> np.ndarray:
 
 def _stands_out(labels: np.ndarray, view: View) -> np.ndarray:
     """In an empty field, the network's input is magnified noise or glow, in which it can see things."""
-    runs = find_runs(labels)
-    area, pixels = np.bincount(runs.index, runs.length), runs.pixels(labels.shape)
-    starts = (np.cumsum(area) - area).astype(np.intp)
+    pixels, starts, area = find_runs(labels).pixels(labels.shape)
     brightness = np.add.reduceat(view.signal.take(pixels), starts) / area
     gradient = morphological_gradient(blur(shrink(view.image, (2,) * labels.ndim), 0.7), 1)
     steepest = np.maximum.reduceat(

@@ -19,8 +19,8 @@ from ..regions import hull
 def quality_features(labels: np.ndarray, cues: Cues, valid: np.ndarray | None) -> np.ndarray:
     """One row for each of the objects 1..n, which are at the resolution of the cues."""
     count, runs = int(labels.max()), find_runs(labels)
-    size, _, covariance = second_moments(runs, count)
-    pixels, starts = runs.pixels(labels.shape), (np.cumsum(size) - size).astype(np.intp)
+    covariance = second_moments(runs, count)[2]
+    pixels, starts, size = runs.pixels(labels.shape)
 
     def mean(values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, starts, dtype=np.float64) / size
@@ -33,7 +33,7 @@ def quality_features(labels: np.ndarray, cues: Cues, valid: np.ndarray | None) -
     # A whole nucleus has the distances that the network predicted; a part or a pair has others.
     actual = 0.5 + distance_to_background((labels > 0) & ~contact, (1,) * labels.ndim, 2 * WORKING_DIAMETER)
     actual, predicted = actual.take(pixels), cues.distance.take(pixels)
-    misfit = predicted - actual / np.repeat(largest(actual), size.astype(np.intp))
+    misfit = predicted - actual / np.repeat(largest(actual), size)
     contact, doubt = contact.take(pixels), expit(-cues.logit.take(pixels))
     signal = np.maximum(cues.view.signal.take(pixels), 0.01)
     axes = np.linalg.eigvalsh(covariance)

@@ -20,9 +20,8 @@ def merge_by_depth(
     lies in a basin smaller than `min_area`, or has so far flooded little of that area. Without
     the last rule, as the paper reads, nuclei stay cut into pieces of the least area.
     """
-    runs = find_runs(basins)
-    heights, sizes = relief.take(runs.pixels(basins.shape)), np.bincount(runs.index, runs.length).astype(int)
-    starts = np.cumsum(sizes) - sizes
+    pixels, starts, sizes = find_runs(basins).pixels(basins.shape)
+    heights = relief.take(pixels)
     bottom, size, flooded = np.minimum.reduceat(heights, starts).tolist(), sizes.tolist(), [0] * len(sizes)
     touching = np.union1d(graph.first, graph.second).tolist()
     dry = {basin: [heights[starts[basin] :][: size[basin]]] for basin in touching}

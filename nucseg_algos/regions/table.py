@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from ..core.grid import along
-from ..core.labels import Runs, find_runs, touches_border
+from ..core.labels import find_runs, touches_border
 from . import hull
 
 
@@ -79,16 +79,14 @@ def region_table(
 ) -> RegionTable:
     """Measure the regions 1..n of a label image without gaps. `brief` skips surface and projection."""
     count, runs = int(labels.max()), find_runs(labels)
-    size = np.bincount(runs.index, runs.length, count)
-    starts = (np.cumsum(size) - size).astype(np.intp)
-    pixels = runs.pixels(labels.shape)
+    pixels, starts, size = runs.pixels(labels.shape)
     intensity = image.take(pixels)
 
     def reduced(ufunc: np.ufunc, values: np.ndarray) -> np.ndarray:
         return ufunc.reduceat(values, starts).astype(np.float64)
 
     return RegionTable(
-        size=size,
+        size=size.astype(float),
         intensity_sum=reduced(np.add, intensity),
         intensity_squares=reduced(np.add, intensity * intensity),
         gradient_sum=np.zeros(count) if gradient is None else reduced(np.add, gradient.take(pixels)),
@@ -96,7 +94,7 @@ def region_table(
         cut=touches_border(labels, count, mask),
         outermost=hull.outermost_points(runs, count, hull.directions(labels.ndim)),
         faces=np.zeros(count) if brief else _count_faces(labels, size),
-        shadow=None if brief else _project(runs, pixels, size, labels.shape),
+        shadow=None if brief else _project(pixels, size, labels.shape),
         row_length=labels.shape[-1],
     )
 
@@ -111,7 +109,7 @@ def _count_faces(labels: np.ndarray, size: np.ndarray) -> np.ndarray:
     return 2 * entries[1:]
 
 
-def _project(runs: Runs, pixels: np.ndarray, size: np.ndarray, shape: tuple[int, ...]) -> Any:
+def _project(pixels: np.ndarray, size: np.ndarray, shape: tuple[int, ...]) -> Any:
     plane = shape[-2] * shape[-1]
     columns = np.remainder(pixels, plane, out=np.empty(len(pixels), np.int32), casting="unsafe")
     bounds = np.append(0, np.cumsum(size)).astype(np.intp)
