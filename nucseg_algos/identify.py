@@ -28,7 +28,7 @@ class IdentifyOptions:
 
     discard_border: bool = False
     """Drop the objects that the image's side or the mask's edge cuts."""
-    least_quality: float = 0.4
+    least_quality: float = 0.5
     """Objects of a lower quality are dropped."""
     single_quality: float = 0.9
     """Objects of at least this quality are trusted as one whole nucleus."""

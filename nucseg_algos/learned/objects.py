@@ -15,7 +15,7 @@ from .predict import Cues
 from .view import View
 
 _RELIEF_SMOOTHING = 0.7  # working pixels
-_MAX_DEPTH = 0.25  # of a nucleus's central distance; shallower basins are not nuclei of their own
+_MAX_DEPTH = 0.28  # of a nucleus's central distance; shallower basins are not nuclei of their own
 _LEAST_AREA = 8  # working pixels
 _LEAST_CONTRAST = 2.5  # standard deviations of the noise
 _LEAST_STEEPNESS = 3.5  # times the lower quartile of the view's gradient
