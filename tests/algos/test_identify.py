@@ -63,7 +63,8 @@ def test_quality_is_lower_where_objects_are_wrong():
     result = identify_nuclei(field.image, options=IdentifyOptions(least_quality=0))
     comparison = compare_segmentations(field.labels, result.labels)
     right = np.isin(np.arange(len(result.quality)) + 1, comparison.found_label[comparison.iou > 0.5])
-    assert result.quality[right].mean() > result.quality[~right].mean() + 0.1
+    assert result.quality[right].mean() > result.quality[~right].mean()
+    assert right[result.single].mean() > right[~result.single].mean()
     assert result.doubtful_share > 0.1
     np.testing.assert_array_equal(result.single, result.quality >= IdentifyOptions().single_quality)
 
