@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Sequence
 import numpy as np
 
 from .core.checks import require_range
+from .core.diameter import SMALLEST_ESTIMATE
 from .core.field import Field, prepare_field
 from .core.grid import enlarge, enlarge_labels
 from .core.labels import keep_objects, object_sizes, touches_border, typical_diameter
@@ -19,7 +20,7 @@ from .learned.weights import Weights, load_weights
 from .quality.confidence import quality_features, quality_scores
 
 _TOLERATED_SIZE_ERROR = 1.35
-_DIAMETER_RANGE = (6.0, 400.0)  # pixels, for an estimate
+_DIAMETER_RANGE = (SMALLEST_ESTIMATE, 400.0)  # pixels, for an estimate
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from nucseg_algos.core.diameter import SMALLEST_ESTIMATE
 from nucseg_algos.core.field import prepare_field
 from nucseg_algos.core.filters import dilate, erode
 from nucseg_algos.core.grid import enlarge, resample
@@ -32,7 +33,7 @@ class Example:
 
 def make_example(source: Source) -> Example:
     image, labels = source.read()
-    diameter = max(typical_diameter(labels), 6.0) if labels.any() else None
+    diameter = max(typical_diameter(labels), SMALLEST_ESTIMATE) if labels.any() else None
     field = prepare_field(image, diameter=diameter)
     view = working_view(field)
     signal = (field.image - enlarge(view.background, view.factors, image.shape)) / view.brightness
