@@ -33,7 +33,7 @@ def main() -> None:
         if name == SCALING:
             benchmark_scaling(report)
             continue
-        samples = read_set(sets[name])
+        samples = read_set(arguments.data.expanduser(), name)
         benchmark = benchmark_fields if samples[0].spacing is None else benchmark_stacks
         benchmark(name, samples, report, arguments.output)
     (arguments.output / "results.md").write_text(report.markdown(), encoding="utf-8")

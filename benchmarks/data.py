@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from skimage.io import imread
 
 from nucseg_algos.core.labels import object_sizes
+from training.labelled import find_files
 
 
 @dataclass(frozen=True)
@@ -25,19 +25,9 @@ class Sample:
         return float(2 * np.sqrt(np.median(sizes[sizes > 0]) / np.pi)) if sizes.any() else 30.0
 
 
-def find_sets(data: Path) -> dict[str, Path]:
-    return {images.parent.parent.name: images.parent for images in sorted(data.glob("*/val/images"))}
+def find_sets(data: Path) -> list[str]:
+    return list(dict.fromkeys(file.group for file in find_files(data, "val")))
 
 
-def read_set(folder: Path) -> list[Sample]:
-    spacing_file = folder / "spacing.txt"
-    spacing = (
-        tuple(map(float, spacing_file.read_text("utf-8-sig").split())) if spacing_file.exists() else None
-    )
-    labels = {path.stem: path for path in (folder / "labels").glob("[!.]*")}
-    samples = []
-    for path in sorted((folder / "images").glob("[!.]*")):
-        if path.stem not in labels:
-            raise ValueError(f"{path} has no label image of the same name in {folder / 'labels'}.")
-        samples.append(Sample(path.stem, imread(path), imread(labels[path.stem]).astype(np.int32), spacing))
-    return samples
+def read_set(data: Path, name: str) -> list[Sample]:
+    return [Sample(file.image.stem, *file.read()) for file in find_files(data, "val") if file.group == name]

@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Sequence
+from typing import Any, Sequence
 
 import numpy as np
 
-from .core.checks import require_range
-from .core.diameter import SMALLEST_ESTIMATE
-from .core.field import Field, prepare_field
-from .core.grid import enlarge, enlarge_labels
-from .core.labels import keep_objects, object_sizes, touches_border, typical_diameter
-from .learned.objects import find_objects
-from .learned.predict import Cues, full_size_logit, predict_cues
-from .learned.view import WORKING_DIAMETER, working_view
-from .learned.weights import Weights, load_weights
-from .quality.confidence import quality_features, quality_scores
-
-_TOLERATED_SIZE_ERROR = 1.35
-_DIAMETER_RANGE = (SMALLEST_ESTIMATE, 400.0)  # pixels, for an estimate
+from .core import checks
+from .core.field import prepare_field
+from .core.grid import slabs
+from .core.labels import object_sizes, relabel, touches_border
+from .learned.scan import Scan, fit_size
+from .learned.weights import SHIPPED, Weights, load_weights
+from .quality.confidence import quality_features, quality_scores, with_relative_size
 
 
 @dataclass(frozen=True)
@@ -37,8 +31,8 @@ class IdentifyOptions:
     """A file from `python -m training`, in place of the shipped weights."""
 
     def __post_init__(self) -> None:
-        require_range(self.least_quality, 0, 1, "least quality of an object")
-        require_range(self.single_quality, 0, 1, "least quality of a single nucleus")
+        checks.require_range(self.least_quality, 0, 1, "least quality of an object")
+        checks.require_range(self.single_quality, 0, 1, "least quality of a single nucleus")
 
 
 @dataclass(frozen=True)
@@ -54,9 +48,9 @@ class Identification:
     """What the quality was judged from, one row an object."""
     with_border: np.ndarray | None
     """The labels before border objects were dropped, if they were."""
-    _logit: np.ndarray
-    _cues: Cues
-    _field: Field
+    height: float
+    """Of the typical nucleus, in slices; 1 in 2D."""
+    _scan: Scan
 
     @property
     def doubtful_share(self) -> float:
@@ -66,20 +60,12 @@ class Identification:
     @property
     def foreground(self) -> np.ndarray:
         """The network's mask, before any object was dropped."""
-        return self._field.masked(self._logit > 0)
+        return self._scan.foreground().reshape(self.labels.shape)
 
     @property
     def relief(self) -> np.ndarray:
         """0 at the centres of nuclei, and 1 at their edges and outside."""
-        return enlarge(1 - self._cues.distance, self._cues.view.factors, self.labels.shape)
-
-
-class _Pass(NamedTuple):
-    cues: Cues
-    labels: np.ndarray
-    """At the resolution of the cues."""
-    features: np.ndarray
-    quality: np.ndarray
+        return self._scan.relief().reshape(self.labels.shape)
 
 
 def identify_nuclei(
@@ -90,52 +76,57 @@ def identify_nuclei(
     mask: Any = None,
     options: IdentifyOptions = IdentifyOptions(),
 ) -> Identification:
-    """Find the nuclei in a 2D image, and say how far each can be trusted.
+    """Find the nuclei in an image or a stack, and say how far each can be trusted.
 
-    `diameter` is in pixels, and is estimated unless given. Pixels where `mask` is false are ignored.
+    `diameter` is in xy pixels, and is estimated unless given. `spacing` is a stack's voxel size in
+    z, y, x order, in any unit. Pixels where `mask` is false are ignored.
 
     >>> from nucseg_algos.simulation import simulate_field
     >>> field = simulate_field((200, 200), seed=0)
     >>> bool(identify_nuclei(field.image).labels.max() == field.labels.max())
     True
     """
-    weights = load_weights(options.weights)
-    field = prepare_field(image, diameter=diameter, spacing=spacing, mask=mask, dimensions=(2,))
-    found = _one_pass(field, weights)
-    if diameter is None and found.labels.any():
-        error = typical_diameter(found.labels) / WORKING_DIAMETER
-        if abs(np.log(error)) > np.log(_TOLERATED_SIZE_ERROR):
-            field = replace(
-                field, diameter=round(float(np.clip(error * field.diameter, *_DIAMETER_RANGE)), 1)
-            )
-            found = _one_pass(field, weights)
+    field = prepare_field(image, diameter=diameter, spacing=spacing, mask=mask)
+    shape, field = field.image.shape, field.as_plane_if_flat()
+    weights = _weights_for(field.image.ndim, options.weights)
+    scan = fit_size(field, weights, keep_diameter=diameter is not None)
+    labels, order, features = scan.objects(quality_features)
+    features = with_relative_size(features)
+    quality = quality_scores(features, weights)
 
-    logit = full_size_logit(found.cues, field)
-    labels = enlarge_labels(found.labels, found.cues.view.factors, field.masked(logit > 0))
-    sizes = object_sizes(labels)
-    keep = (sizes > 0) & (found.quality[: len(sizes)] >= options.least_quality)
+    keep = (object_sizes(labels, len(quality)) > 0) & (quality >= options.least_quality)
     with_border = None
     if options.discard_border:
-        with_border = keep_objects(labels, keep)
-        keep &= ~touches_border(labels, len(sizes), field.mask)
-    kept = np.flatnonzero(keep)
+        with_border = _renumbered(labels.copy(), order, keep).reshape(shape)
+        keep &= ~touches_border(labels, len(keep), field.mask)
+    kept, field = order[keep[order]], scan.survey.field
     return Identification(
-        labels=labels if keep.all() else keep_objects(labels, keep),
-        quality=found.quality[kept],
-        single=found.quality[kept] >= options.single_quality,
+        labels=_renumbered(labels, order, keep).reshape(shape),
+        quality=quality[kept],
+        single=quality[kept] >= options.single_quality,
         diameter=field.diameter,
         weights_name=weights.name,
-        quality_features=found.features[kept],
+        quality_features=features[kept],
         with_border=with_border,
-        _logit=logit,
-        _cues=found.cues,
-        _field=field,
+        height=round(float(field.width[:-2].prod()), 1),
+        _scan=scan,
     )
 
 
-def _one_pass(field: Field, weights: Weights) -> _Pass:
-    view = working_view(field)
-    cues = predict_cues(view, weights)
-    labels = find_objects(cues)
-    features = quality_features(labels, cues, view.valid)
-    return _Pass(cues, labels, features, quality_scores(features, weights))
+def _weights_for(ndim: int, path: str | Path | None) -> Weights:
+    weights = load_weights(SHIPPED[ndim] if path is None else path)
+    if weights.ndim != ndim:
+        raise ValueError(
+            f'The weights "{path}" are for {weights.ndim}D images, but this image is {ndim}D. '
+            f"Use the shipped weights, or train with --dimensions {ndim}."
+        )
+    return weights
+
+
+def _renumbered(labels: np.ndarray, order: np.ndarray, keep: np.ndarray) -> np.ndarray:
+    """In place, since a large stack has no room for a copy."""
+    numbers = np.zeros(len(keep), np.int32)
+    numbers[order] = np.cumsum(keep[order]) * keep[order]
+    for part in slabs(labels.shape, across=labels.ndim - 1):
+        labels[part] = relabel(labels[part], numbers)
+    return labels

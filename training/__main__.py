@@ -18,26 +18,38 @@ from .calibrate import constant_quality, fit_quality, outcomes
 from .crops import CropSampler
 from .examples import make_example
 from .fit import Schedule, fit
-from .labelled import Simulation, Source, find_files
+from .labelled import Source, find_files
+from .simulated import Simulation
+
+# The steps, the crops a step and the simulated images that made the shipped weights.
+_DEFAULTS = {2: (90_000, 16, 2400), 3: (56_000, 6, 1800)}
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="a folder of <set>/train/images and <set>/train/labels")
     parser.add_argument("output", type=Path, help="the .npz file to write; run again to resume")
+    parser.add_argument("--dimensions", type=int, choices=(2, 3), default=2, help="3 for stacks")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--steps", type=int, default=42_000)
-    parser.add_argument("--batch", type=int, default=12, help="crops a step")
-    parser.add_argument("--simulated", type=int, default=1600, help="the number of simulated fields")
+    parser.add_argument("--steps", type=int)
+    parser.add_argument("--batch", type=int, help="crops a step")
+    parser.add_argument("--simulated", type=int, help="the number of simulated images")
     parser.add_argument("--device", default="cpu", help='"cuda" trains on a GPU')
     parser.add_argument("--bfloat16", action="store_true", help="faster on processors that have that type")
+    steps, batch, simulated = _DEFAULTS[parser.parse_args().dimensions]
+    parser.set_defaults(steps=steps, batch=batch, simulated=simulated)
     return parser.parse_args()
 
 
 def train(arguments: argparse.Namespace) -> None:
-    files = find_files(arguments.data)
+    ndim = arguments.dimensions
+    files = [each for each in find_files(arguments.data, "train") if each.ndim == ndim]
+    if not files:
+        hint = ", with a spacing.txt beside that folder" * (ndim == 3)
+        raise ValueError(f"{arguments.data} holds no {ndim}D images in <set>/train/images{hint}.")
     digest = hashlib.sha256(b"".join(each.image.read_bytes() + each.labels.read_bytes() for each in files))
     schedule = Schedule(
+        ndim,
         arguments.seed,
         arguments.steps,
         arguments.batch,
@@ -45,7 +57,9 @@ def train(arguments: argparse.Namespace) -> None:
         arguments.bfloat16,
         digest.hexdigest(),
     )
-    simulations = [Simulation(arguments.seed * 1_000_003 + number) for number in range(arguments.simulated)]
+    simulations = [
+        Simulation(arguments.seed * 1_000_003 + number, ndim) for number in range(arguments.simulated)
+    ]
     sources: list[Source] = [*files, *simulations]
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
 
@@ -62,7 +76,7 @@ def train(arguments: argparse.Namespace) -> None:
         layers, draft = network.folded_layers(), arguments.output.with_suffix(".draft.npz")
         save_weights(draft, layers, constant_quality(0.5))
         # Fields that the network has not seen show how it fails on a stranger's images.
-        unseen = [Simulation(each.seed + arguments.simulated) for each in simulations[::8]]
+        unseen = [Simulation(each.seed + arguments.simulated, ndim) for each in simulations[::8]]
         rows = np.concatenate(
             list(workers.map(functools.partial(outcomes, draft), [*files, *unseen], chunksize=8))
         )

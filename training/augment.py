@@ -2,52 +2,56 @@
 
 from __future__ import annotations
 
+import numpy as np
 import torch
-from torch.nn import functional
 
-_SPOILED_SHARE = 0.6  # the others change only in gain, so that the network stays exact on clean images
+from .separable import blurred, enlarged
 
-
-def augment(signal: torch.Tensor, foreground: torch.Tensor) -> torch.Tensor:
-    """Both are shaped (crops, 1, y, x), with nuclei about 40 pixels wide and of brightness 1."""
-    count, size = len(signal), signal.shape[-1]
-
-    def uniform() -> torch.Tensor:
-        return torch.rand(count, 1, 1, 1, device=signal.device)
-
-    spoiled = uniform() < _SPOILED_SHARE
-
-    def sometimes(chance: float, most: float) -> torch.Tensor:
-        return most * uniform() * (spoiled & (uniform() < chance))
-
-    def grain(cell: int) -> torch.Tensor:
-        noise = torch.randn(count, 1, size // cell + 1, size // cell + 1, device=signal.device)
-        return _enlarged(noise, size)
-
-    texture = sometimes(0.3, 0.35) * grain(2) + sometimes(0.3, 0.3) * grain(5)
-    chromocentres = sometimes(0.2, 2.0) * (2 * (grain(4) - 1.1)).clamp(0, 1)
-    signal = signal * torch.exp(foreground * texture) * (1 + foreground * chromocentres)
-    debris = (
-        sometimes(0.06, 6.0) * (3 * (grain(5) - 2.4)).clamp(0, 1)
-        + sometimes(0.15, 0.6) * (grain(3) - 1.3).relu()
-    )
-    signal = signal + debris * (1 - foreground)
-    signal = torch.lerp(signal, _smoothed(signal, 5), sometimes(0.3, 1.0))
-    haze = _enlarged(_smoothed(functional.avg_pool2d(signal, 6), 3), size)
-    signal = signal + sometimes(0.35, 0.6) * haze + sometimes(0.35, 0.2) * grain(48)
-    signal = signal * torch.exp(sometimes(0.5, 0.6) * grain(64))
-    signal = signal.minimum(0.7 + uniform() + 1000 * (sometimes(0.15, 1.0) == 0))  # saturation
-    shot = (signal.relu() + uniform()).sqrt() * sometimes(0.5, 0.55) ** 2 * torch.randn_like(signal)
-    signal = signal + shot + sometimes(0.2, 0.15) * grain(2)
-    gain = torch.exp(torch.randn_like(uniform()) * (0.25 + sometimes(0.4, 0.8)))
-    return (signal + (uniform() - 0.5) * sometimes(0.5, 0.15)) * gain
+_SPOILED_SHARE = 0.55  # the others change only in gain, so that the network stays exact on clean images
 
 
-def _smoothed(images: torch.Tensor, width: int) -> torch.Tensor:
-    padded, size = functional.pad(images, [width // 2] * 4, mode="replicate"), images.shape[-1]
-    rows = torch.stack([padded[..., shift : shift + size, :] for shift in range(width)]).mean(dim=0)
-    return torch.stack([rows[..., shift : shift + size] for shift in range(width)]).mean(dim=0)
+def augment(
+    signal: torch.Tensor, foreground: torch.Tensor, width: np.ndarray, rng: np.random.Generator
+) -> torch.Tensor:
+    """A typical nucleus has the brightness 1, and is `width` pixels wide along each axis."""
+    if rng.random() < _SPOILED_SHARE:
+        signal = spoil(signal, foreground, width, rng) * float(np.exp(rng.normal() * 0.5 * rng.random()))
+    return signal * float(np.exp(rng.normal() * 0.25))
 
 
-def _enlarged(images: torch.Tensor, size: int) -> torch.Tensor:
-    return functional.interpolate(images, (size, size), mode="bilinear")
+def spoil(
+    signal: torch.Tensor, foreground: torch.Tensor, width: np.ndarray, rng: np.random.Generator
+) -> torch.Tensor:
+    def happens(chance: float) -> bool:
+        return rng.random() < chance
+
+    def up_to(most: float) -> float:
+        return most * rng.random()
+
+    def grain(diameters: float) -> torch.Tensor:
+        cells = np.ceil(np.divide(signal.shape, np.maximum(diameters * width, 1))).astype(int)
+        return enlarged(torch.randn(*cells, device=signal.device), signal.shape)
+
+    if happens(0.35):  # chromatin
+        signal = signal * torch.exp(foreground * (up_to(0.3) * grain(0.05) + up_to(0.3) * grain(0.13)))
+    if happens(0.2):  # chromocentres
+        signal = signal * (1 + foreground * up_to(2) * (2 * (grain(0.1) - 1.1)).clamp(0, 1))
+    if happens(0.05):  # dust
+        signal = signal + (1 - foreground) * (2 + up_to(6)) * (3 * (grain(0.13) - 2.4)).clamp(0, 1)
+    if happens(0.12):  # stained cytoplasm
+        signal = signal + (1 - foreground) * up_to(0.5) * (grain(0.08) - 1.3).relu()
+    if happens(0.25):  # defocus
+        signal = blurred(signal, up_to(0.04) * width)
+    if happens(0.3):  # haze
+        signal = signal + up_to(0.6) * blurred(signal, 0.15 * width)
+    if happens(0.3):  # uneven background
+        signal = signal + up_to(0.2) * grain(1.2)
+    if happens(0.45):  # shading
+        signal = signal * torch.exp(up_to(0.6) * grain(1.6))
+    if happens(0.15):  # saturation
+        signal = signal.clamp(max=0.7 + up_to(1))
+    if happens(0.45):  # shot noise
+        signal = signal + (signal.relu() + up_to(1)).sqrt() * up_to(0.5) ** 2 * torch.randn_like(signal)
+    if happens(0.15):  # noise that compression or resampling has smoothed
+        signal = signal + up_to(0.15) * grain(0.05)
+    return signal + (rng.uniform(-0.06, 0.06) if happens(0.4) else 0)

@@ -1,6 +1,9 @@
-"""The network in torch, its loss, and its conversion to NumPy arrays."""
+"""The network in torch, and its conversion to NumPy arrays."""
 
 from __future__ import annotations
+
+import math
+from typing import cast
 
 import numpy as np
 import torch
@@ -8,66 +11,90 @@ from torch import nn
 from torch.nn import functional
 
 from nucseg_algos.learned import unet
-from nucseg_algos.learned.view import KNEE
+from nucseg_algos.learned.view import KNEE, WORKING_WIDTH
 from nucseg_algos.simulation import Layout, simulate_field
 
-_WORKING_FOREGROUND_WEIGHT = 0.3
-_DISTANCE_WEIGHT = 1.0
+
+class _Layer(nn.Module):
+    def __init__(self, shape: tuple[int, ...], is_head: bool) -> None:
+        super().__init__()
+        self.shape, inputs = shape, math.prod(shape[1:])
+        # Muon wants a matrix; with the channels last, it is also the layout that convolves fastest.
+        self.matrix = nn.Parameter(torch.randn(shape[0], inputs) / math.sqrt(inputs) / (4 if is_head else 1))
+        self.bias = nn.Parameter(torch.zeros(shape[0])) if is_head else None
+        self.norm = None if is_head else (nn.BatchNorm2d if len(shape) == 4 else nn.BatchNorm3d)(shape[0])
+
+    @property
+    def weight(self) -> torch.Tensor:
+        return self.matrix.view(self.shape[0], *self.shape[2:], self.shape[1]).movedim(-1, 1)
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        convolve = functional.conv2d if len(self.shape) == 4 else functional.conv3d
+        features = convolve(features, self.weight, self.bias, padding=self.shape[-1] // 2)
+        return features if self.norm is None else self.norm(features).relu_()
+
+    def folded(self) -> tuple[np.ndarray, np.ndarray]:
+        """The weight and the bias, with batch normalisation folded in."""
+        weight, bias = self.weight, cast(torch.Tensor, self.bias)
+        if self.norm is not None:
+            norm = self.norm
+            weight, bias = nn.utils.fuse_conv_bn_weights(
+                weight, None, norm.running_mean, norm.running_var, norm.eps, norm.weight, norm.bias
+            )
+        return weight.detach().cpu().contiguous().numpy(), bias.detach().cpu().numpy()
 
 
 class Network(nn.Module):
-    def __init__(self, bfloat16: bool = False) -> None:
+    def __init__(self, ndim: int, bfloat16: bool = False) -> None:
         super().__init__()
-        self.bfloat16 = bfloat16
-        self.layers = nn.ModuleDict()
-        for name, (outputs, inputs, width) in unet.layer_shapes().items():
-            parts: list[nn.Module] = [
-                nn.Conv2d(inputs, outputs, width, padding=width // 2, bias=name == "head")
-            ]
-            self.layers[name] = nn.Sequential(
-                *parts, *([] if name == "head" else [nn.BatchNorm2d(outputs), nn.ReLU()])
-            )
+        self.ndim, self.bfloat16 = ndim, bfloat16
+        shapes = unet.layer_shapes(ndim)
+        self.layers = nn.ModuleDict({name: _Layer(shape, name == "head") for name, shape in shapes.items()})
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
-        resampling = (nn.PixelUnshuffle(2), nn.PixelShuffle(2))
+        def layer(name: str, features: torch.Tensor) -> torch.Tensor:
+            return self.layers[name](features)
+
         with torch.autocast(image.device.type, torch.bfloat16, enabled=self.bfloat16 and self.training):
-            return unet.forward(image, lambda name, features: self.layers[name](features), resampling).float()
+            return unet.forward(image, self.ndim, layer, (_fold, _unfold)).float()
 
     def folded_layers(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-        """Each layer's weight and bias, with batch normalisation folded in."""
+        """Each layer's weight and bias, with folded channels in the order that NumPy inference uses."""
+
+        def by_channel(values: np.ndarray) -> np.ndarray:
+            return values.reshape(2**self.ndim, -1, *values.shape[1:]).swapaxes(0, 1).reshape(values.shape)
+
         layers = {}
-        for name, layer in self.eval().layers.items():
-            convolution, *rest = layer.children()
-            fused = nn.utils.fuse_conv_bn_eval(convolution, rest[0]) if rest else convolution
-            layers[name] = (fused.weight.detach().cpu().numpy(), fused.bias.detach().cpu().numpy())
+        for name, layer in self.layers.items():
+            weight, bias = layer.folded()
+            if name.startswith("enter"):
+                weight = by_channel(weight.swapaxes(0, 1)).swapaxes(0, 1)
+            elif name.startswith(("leave", "head")):
+                weight, bias = by_channel(weight), by_channel(bias)
+            layers[name] = (weight, bias)
         return layers
 
     def reference(self) -> dict:
         """A simulated input with torch's output for it, against which NumPy inference can be tested."""
-        image = np.arcsinh(simulate_field((64, 96), seed=0, layout=Layout(20, coverage=0.4)).image / KNEE)
+        shape = (64, 96) if self.ndim == 2 else (16, 24, 32)
+        layout = Layout(WORKING_WIDTH[self.ndim][-1], coverage=0.4)
+        image = np.arcsinh(simulate_field(shape, seed=0, layout=layout).image / KNEE)
         with torch.no_grad():
             return {"input": image, "output": self.cpu().eval()(torch.tensor(image)[None, None])[0].numpy()}
 
 
-def loss(network: nn.Module, fine: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-    """`fine` is the signal at twice the working resolution, where the outline is judged.
+def _fold(features: torch.Tensor) -> torch.Tensor:
+    """Halve each axis. Each pixel's channels stay together in memory, which makes the copy quick."""
+    count, channels, *shape = features.shape
+    ndim, halves = len(shape), [side // 2 for side in shape]
+    split = features.movedim(1, -1).reshape(count, *(part for half in halves for part in (half, 2)), channels)
+    order = (0, *range(1, 2 * ndim, 2), *range(2, 2 * ndim + 1, 2), -1)
+    return split.permute(order).reshape(count, *halves, -1).movedim(-1, 1)
 
-    The outline's logit is the foreground's, plus a gain times the detail that resampling lost.
-    """
-    signal = functional.interpolate(fine, scale_factor=0.5, mode="bilinear", antialias=True)
-    logit, distance, gain = network(torch.asinh(signal / KNEE)).contiguous().split(1, dim=1)
-    gain = gain / torch.sqrt(signal**2 + KNEE**2)
-    offset, slope = functional.interpolate(
-        torch.cat([logit - gain * signal, gain], dim=1), scale_factor=2, mode="bilinear"
-    ).split(1, dim=1)
 
-    foreground, _, emphasis, inside = targets.split(1, dim=1)
-    coarse_foreground, coarse_distance, weight, coarse_inside = functional.avg_pool2d(targets, 2).split(
-        1, dim=1
-    )
-    entropy = functional.binary_cross_entropy_with_logits
-    return (
-        entropy(offset + slope * fine, foreground, inside * emphasis.sqrt())
-        + _WORKING_FOREGROUND_WEIGHT * entropy(logit, coarse_foreground, coarse_inside)
-        + _DISTANCE_WEIGHT * entropy(distance, coarse_distance, coarse_inside * weight)
-    )
+def _unfold(features: torch.Tensor) -> torch.Tensor:
+    count, _, *shape = features.shape
+    ndim = len(shape)
+    split = features.movedim(1, -1).reshape(count, *shape, *(2,) * ndim, -1)
+    order = (0, *(axis for place in range(1, ndim + 1) for axis in (place, ndim + place)), -1)
+    return split.permute(order).reshape(count, *(2 * side for side in shape), -1).movedim(-1, 1)

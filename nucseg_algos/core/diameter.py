@@ -12,6 +12,7 @@ from typing import NamedTuple, Sequence
 import numpy as np
 from scipy import ndimage
 
+from .blocks import Window, divide, whole, window_shape
 from .filters import blur, erode, wide_blur
 from .grid import shrink
 from .labels import ball_size, find_runs
@@ -21,6 +22,7 @@ from .stats import sample, weighted_quantile
 SMALLEST_ESTIMATE = 6.0  # pixels; also the answer for a field with nothing in it
 _LARGEST_VOTER = 290.0  # pixels; a larger blob is an embryo or a colony
 _VIEW_SIDE = {2: 200, 3: 60}  # blocks; the estimate looks at a part about this wide, whatever the image
+_MOST_BLOCKS = {2: 200_000, 3: 900_000}
 _SAMPLES = 6000
 _COARSEST_BLOCK = 6  # pixels
 _RESOLVED = {2: 7.0, 3: 5.0}  # blocks; a smaller estimate is made again on a finer grid
@@ -48,7 +50,7 @@ def typical_size(image: np.ndarray, valid: np.ndarray | None, spacing: Sequence[
     while True:
         factors = [max(1, int(block / step)) for step in spacing]
         view = shrink(image, factors)
-        window = _busiest_window(view)
+        window = busiest_window(view, _MOST_BLOCKS[ndim])
         usable = None if valid is None else shrink(valid, factors)[window] > 0.5
         width, height = _voted_size(
             view[window], usable, np.multiply(spacing, factors) / block, _LARGEST_VOTER / block
@@ -59,17 +61,29 @@ def typical_size(image: np.ndarray, valid: np.ndarray | None, spacing: Sequence[
         block //= 2
 
 
-def _busiest_window(view: np.ndarray) -> tuple[slice, ...]:
+def typical_width(labels: np.ndarray) -> np.ndarray:
+    """Along each axis, of the objects 1..n, of which there must be some. Specks have little say."""
+    size, _, covariance = second_moments(find_runs(labels), int(labels.max()))
+    if labels.ndim == 2:
+        widths = np.tile(2 * np.sqrt(size / np.pi), (2, 1))
+    else:
+        diameter = np.linalg.det(20 * covariance[:, 1:, 1:]) ** 0.25
+        widths = np.array([np.sqrt(20 * covariance[:, 0, 0]), diameter, diameter])
+    typical = np.array([weighted_quantile(width, size ** (1 / labels.ndim), 0.5) for width in widths])
+    return np.maximum(typical, (1, SMALLEST_ESTIMATE, SMALLEST_ESTIMATE)[-labels.ndim :])
+
+
+def busiest_window(view: np.ndarray, most_pixels: float) -> Window:
     """The whole view if it is small; else the part of it with the most contrast."""
-    side = 2 * _VIEW_SIDE[view.ndim]
-    if view.size <= side**view.ndim / (view.ndim - 1):
-        return (slice(None),) * view.ndim
-    cell = (side // 20,) * view.ndim
+    if view.size <= most_pixels:
+        return whole(view.shape)
+    sides = np.array(window_shape(divide(view.shape, most_pixels)[0].core))
+    cell = np.maximum(sides // 20, 2)
     variance = shrink(view**2, cell) - shrink(view, cell) ** 2
-    busy = ndimage.uniform_filter(np.sqrt(np.abs(variance)), 20, mode="constant")
+    busy = ndimage.uniform_filter(np.sqrt(np.abs(variance)), np.maximum(sides // cell, 1), mode="constant")
     centre = (np.array(np.unravel_index(busy.argmax(), busy.shape)) + 0.5) * cell
-    starts = np.maximum(np.minimum(centre - side / 2, np.subtract(view.shape, side)), 0).astype(int)
-    return tuple(slice(start, start + side) for start in starts)
+    starts = np.clip(centre - sides / 2, 0, view.shape - sides).astype(int)
+    return tuple(map(slice, starts.tolist(), (starts + sides).tolist()))
 
 
 def _voted_size(

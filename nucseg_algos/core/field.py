@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Sequence
 
 import numpy as np
@@ -42,6 +42,19 @@ class Field:
     @property
     def nucleus_size(self) -> float:
         return nucleus_size(self.diameter, self.spacing, self.image.shape)
+
+    def with_width(self, width: np.ndarray) -> Field:
+        """The same field, with another size for its typical nucleus."""
+        diameter = round(float(width[-1]), 1)
+        depth = [round(diameter / float(height), 3) for height in width[:-2]]
+        return replace(self, diameter=diameter, spacing=(*depth, *self.spacing[-2:]))
+
+    def as_plane_if_flat(self) -> Field:
+        """A stack of one slice is a 2D image."""
+        if self.image.shape[:-2] != (1,):
+            return self
+        mask = None if self.mask is None else self.mask[0]
+        return replace(self, image=self.image[0], mask=mask, spacing=self.spacing[1:])
 
     def to_input_units(self, values: np.ndarray) -> np.ndarray:
         return values * np.float32(self.scale) + np.float32(self.offset)
@@ -104,6 +117,10 @@ def _fill_masked(pixels: np.ndarray, valid: np.ndarray | None) -> np.ndarray:
         return pixels
     if not valid.any():
         return np.zeros_like(pixels)
+    if pixels.ndim == 3:  # slice by slice, which takes a small part of the memory
+        usable = np.flatnonzero(valid.any(axis=(1, 2)))
+        sources = usable[np.abs(np.arange(len(valid))[:, None] - usable).argmin(axis=1)]
+        return np.stack([_fill_masked(pixels[z], valid[z]) for z in sources])
     nearest = ndimage.distance_transform_edt(~valid, return_distances=False, return_indices=True)
     return pixels[tuple(nearest)]
 

@@ -8,8 +8,6 @@ from typing import NamedTuple, Sequence
 import numpy as np
 from scipy import ndimage
 
-from .stats import weighted_quantile
-
 
 class ObjectPixels(NamedTuple):
     """The flat index of every pixel, one object after another, for `take` and `ufunc.reduceat`."""
@@ -71,10 +69,10 @@ def group_starts(sorted_keys: np.ndarray) -> np.ndarray:
     return np.flatnonzero(begins)
 
 
-def object_sizes(labels: np.ndarray) -> np.ndarray:
-    """The pixel count of the labels 1..max."""
+def object_sizes(labels: np.ndarray, count: int = 0) -> np.ndarray:
+    """The pixel count of the labels 1..max, or 1..count if that is more."""
     _, length, label = _encode(labels)
-    return np.bincount(label, length)[1:].astype(np.intp)
+    return np.bincount(label, length, count + 1)[1:].astype(np.intp)
 
 
 def keep_objects(labels: np.ndarray, keep: np.ndarray) -> np.ndarray:
@@ -91,7 +89,7 @@ def by_label(values: np.ndarray, present: np.ndarray) -> np.ndarray:
 
 def relabel(labels: np.ndarray, new_labels: np.ndarray) -> np.ndarray:
     """Replace each label i by `new_labels[i - 1]`."""
-    return np.concatenate([[0], new_labels]).astype(np.int32)[labels]
+    return np.concatenate([[0], new_labels]).astype(np.int32).take(labels)
 
 
 def touches_border(labels: np.ndarray, count: int, mask: np.ndarray | None = None) -> np.ndarray:
@@ -132,9 +130,3 @@ def remove_specks(foreground: np.ndarray, largest: float) -> np.ndarray:
     parts = ndimage.label(foreground)[0]
     large = object_sizes(parts) > largest
     return foreground if large.all() else np.concatenate([[False], large])[parts]
-
-
-def typical_diameter(labels: np.ndarray) -> float:
-    """Of the objects in a 2D label image that holds some. Specks have little say."""
-    diameters = 2 * np.sqrt(object_sizes(labels) / np.pi)
-    return float(weighted_quantile(diameters, diameters, 0.5))

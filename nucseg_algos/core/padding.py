@@ -35,4 +35,4 @@ def blank_margins(image: np.ndarray) -> np.ndarray | None:
     if not is_step or max(usual, within) > _BRIGHTEST_BACKGROUND * bright:
         return None
     pieces = object_sizes(ndimage.label(~blank)[0])
-    return blank if pieces.max() > _ONE_PIECE * pieces.sum() else None
+    return zero if pieces.max() > _ONE_PIECE * pieces.sum() else None

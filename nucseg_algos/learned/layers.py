@@ -15,7 +15,7 @@ import numpy as np
 WEIGHT_STEP = 2.0**-10
 ACTIVATION_STEP = 2.0**-7  # sums of products are exact while they stay below 2^(24 - 10 - 7) = 128
 _ROUNDER = np.float32(1.5 * 2**23 * ACTIVATION_STEP)  # adding this leaves no bits below the step
-_STRIP = 3000  # positions in one matrix product, so that its operands stay in the cache
+_STRIP = 400_000  # values in the operand of one matrix product, so that it stays in the cache
 
 
 def to_step(values: np.ndarray, step: float) -> np.ndarray:
@@ -29,15 +29,16 @@ def convolve(features: np.ndarray, weight: np.ndarray, bias: np.ndarray, *, relu
         product = weight.reshape(len(weight), -1) @ features.reshape(channels, -1)
         return _activate(product, bias, relu, out=product).reshape(-1, *shape)
 
-    # In the flat padded array, a tap is a fixed offset. Taps along the first axis are stacked in
-    # the matrix and summed afterwards, and the others in its operand: that moves the least data.
+    # In the flat padded array, a tap is a fixed offset. Taps along y are stacked in the matrix and
+    # summed afterwards, and the others in its operand: that moves the least data.
     padded = np.zeros((channels, shape[0] + 3, *(side + 2 for side in shape[1:])), np.float32)
     padded[(slice(None), *(slice(1, side + 1) for side in shape))] = features
-    flat, (row, *strides) = padded.reshape(channels, -1), np.array(padded.strides[1:]) // padded.itemsize
+    flat, strides = padded.reshape(channels, -1), [step // padded.itemsize for step in padded.strides[1:]]
+    result = np.empty((len(weight), shape[0] * strides[0]), np.float32)
+    row = strides.pop(-2)
     offsets = [int(np.dot(tap, strides)) for tap in itertools.product(range(3), repeat=len(strides))]
-    matrix = np.moveaxis(weight, (2, 1), (0, -1)).reshape(3 * len(weight), -1)
-    result = np.empty((len(weight), shape[0] * row), np.float32)
-    strip = min(max(_STRIP // row, 8), shape[0]) * row
+    matrix = np.moveaxis(weight, (-2, 1), (0, -1)).reshape(3 * len(weight), -1)
+    strip = min(max(_STRIP // matrix.shape[1], 8 * row), result.shape[1])
     operands = np.empty((len(offsets), channels, strip + 2 * row), np.float32)
     products = np.empty((3, len(weight), strip + 2 * row), np.float32)
     for start in range(0, result.shape[1], strip):

@@ -1,35 +1,39 @@
-"""The shape of the network, written once for NumPy and for training in torch."""
+"""The shape of the network, written once for NumPy and for training in torch, in 2D and 3D."""
 
 from __future__ import annotations
 
 from typing import Any, Callable, Sequence
 
-CHANNELS = (16, 32, 64, 96)  # at 1/2, 1/4, 1/8 and 1/16 of the working resolution
-_CONVOLUTIONS_DOWN = (1, 2, 1, 2)
+# For each level, at 1/2, 1/4 ... of the working resolution: its channels and convolutions going down.
+_LEVELS = {2: ((16, 1), (32, 2), (64, 1), (96, 2)), 3: ((24, 1), (40, 2), (64, 2))}
 OUTPUTS = 3  # the foreground's logit, the logit of the distance to the edge, and the outline's gain
-BLOCK = 2 ** len(CHANNELS)  # the sides of the input must be multiples of this
-REACH = 80  # working pixels; no output depends on an input further away. A multiple of BLOCK.
 
 
-def layer_shapes(ndim: int = 2) -> dict[str, tuple[int, int, int]]:
-    """For each layer, its channels out and in, and its width."""
-    block, shapes = 2**ndim, {}
-    for level, (channels, count) in enumerate(zip(CHANNELS, _CONVOLUTIONS_DOWN)):
+def side_multiple(ndim: int) -> int:
+    """The sides of the input must be multiples of this."""
+    return 2 ** len(_LEVELS[ndim])
+
+
+def layer_shapes(ndim: int) -> dict[str, tuple[int, ...]]:
+    """The shape of each layer's weight: channels out, channels in, and the kernel."""
+    levels, block = _LEVELS[ndim], 2**ndim
+    point, cube, shapes = (1,) * ndim, (3,) * ndim, {}
+    for level, (channels, count) in enumerate(levels):
         for step in range(count):
-            shapes[f"down{level}_{step}"] = (channels, channels if level or step else block, 3)
+            shapes[f"down{level}_{step}"] = (channels, channels if level or step else block, *cube)
         if level:
-            finer = CHANNELS[level - 1]
-            shapes[f"enter{level}"] = (channels, block * finer, 1)
-            shapes[f"leave{level}"] = (block * finer, channels, 1)
-            shapes[f"up{level - 1}"] = (finer, finer, 3)
-    return {**shapes, "head": (block * OUTPUTS, CHANNELS[0], 1)}
+            finer = levels[level - 1][0]
+            shapes[f"enter{level}"] = (channels, block * finer, *point)
+            shapes[f"leave{level}"] = (block * finer, channels, *point)
+            shapes[f"up{level - 1}"] = (finer, finer, *cube)
+    return {**shapes, "head": (block * OUTPUTS, levels[0][0], *point)}
 
 
-def forward(image: Any, layer: Callable[[str, Any], Any], resampling: Sequence[Callable]) -> Any:
+def forward(image: Any, ndim: int, layer: Callable[[str, Any], Any], resampling: Sequence[Callable]) -> Any:
     """A U-Net that changes resolution by folding pixels into channels, and back."""
     fold, unfold = resampling
     features, skips = fold(image), []
-    for level, count in enumerate(_CONVOLUTIONS_DOWN):
+    for level, (_, count) in enumerate(_LEVELS[ndim]):
         if level:
             skips.append(features)
             features = layer(f"enter{level}", fold(features))

@@ -7,57 +7,105 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.blocks import Window, window_shape, window_start
 from ..core.field import Field
-from ..core.filters import dilate, morphological_gradient
-from ..core.grid import enlarge, resample, shrink
+from ..core.filters import blur, dilate, morphological_gradient
+from ..core.grid import enlarge, resample
 from ..core.stats import flicker_level, noise_level, sample, weighted_quantile
 from ..cues.levels import estimate_background
 
-WORKING_DIAMETER = 20.0  # pixels
+WORKING_WIDTH = {2: (20.0, 20.0), 3: (10.0, 14.0, 14.0)}  # of the typical nucleus, in pixels along each axis
+FINEST_DETAIL = {2: 3.0, 3: 1.7}  # pixels for each working pixel, on which outlines were trained
 KNEE = 0.3  # of a typical nucleus; brighter values are compressed like a logarithm
+_LARGEST_OVERVIEW = 16_000_000  # pixels
 _LEAST_BRIGHTNESS = 8.0  # standard deviations of the noise, so that an empty field stays dark
 _NOISE_MARGIN = 5.0
-_FLICKER_TO_NOISE = 0.9
+_FLICKER_PATCH = 30  # pixels that may flicker together
 _FAINTEST = 1e-3  # of the image's range
+_LEAST_STEEPNESS = 3.5  # times the lower quartile of the gradient
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What is measured once for the whole field, on an overview at about half the working resolution."""
+
+    field: Field
+    factors: np.ndarray
+    """Pixels of the field for each working pixel."""
+    coarseness: np.ndarray
+    """Working pixels for each of the overview."""
+    background: np.ndarray
+    edges: np.ndarray
+    """Where the overview is steeper than noise or glow can make it."""
+    brightness: float
+    noise: float
+    """Over the brightness, in the overview."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of the working grid."""
+        return tuple(np.ceil(self.field.image.shape / self.factors).astype(int).tolist())
+
+    def view(self, window: Window) -> View:
+        mask = self.field.mask
+        valid = None if mask is None else resample(mask, self.factors, window) > 0.5
+        return View(self, window, resample(self.field.image, self.factors, window), valid)
 
 
 @dataclass(frozen=True)
 class View:
+    """A window of the working grid."""
+
+    survey: Survey
+    window: Window
     image: np.ndarray
-    """Resampled, in the field's units."""
-    background: np.ndarray
-    brightness: float
-    noise: float
-    """Over the brightness, at half the view's resolution."""
+    """In the field's units."""
     valid: np.ndarray | None
-    factors: tuple[float, ...]
-    """Pixels of the field for each of the view."""
 
     @functools.cached_property
     def signal(self) -> np.ndarray:
-        return (self.image - self.background) / np.float32(self.brightness)
+        survey, window = self.survey, self.window
+        background = enlarge(survey.background, survey.coarseness, window_shape(window), window_start(window))
+        return (self.image - background) / np.float32(survey.brightness)
+
+    def is_edge(self, pixels: np.ndarray) -> np.ndarray:
+        """For flat indices."""
+        survey, places = self.survey, np.unravel_index(pixels, self.image.shape)
+        cells = [
+            (np.arange(part.start, part.stop) / step).astype(int).clip(max=side - 1)[place]
+            for part, step, side, place in zip(self.window, survey.coarseness, survey.edges.shape, places)
+        ]
+        return survey.edges[tuple(cells)]
 
 
-def working_view(field: Field) -> View:
-    factors = tuple(float(width) / WORKING_DIAMETER for width in field.width)
-    image, halves = resample(field.image, factors), (2,) * field.image.ndim
-    coarse = shrink(image, halves)
-    mask = None if field.mask is None else resample(field.mask, factors) > 0.5
-    valid = None if mask is None else mask[::2, ::2]
-    background = estimate_background(coarse, np.full(image.ndim, WORKING_DIAMETER / 2))
-    signal, noise = coarse - background, noise_level(coarse, valid, lag=2)
+def survey_field(field: Field) -> Survey:
+    factors = field.width / WORKING_WIDTH[field.image.ndim]
+    steps = np.maximum(2 * factors, 1)
+    steps[-2:] *= np.sqrt(max(field.image.size / steps.prod() / _LARGEST_OVERVIEW, 1))
+    overview = resample(field.image, steps)
+    valid = None if field.mask is None else resample(field.mask, steps) > 0.5
+    background, noise = (
+        estimate_background(overview, field.width / steps),
+        noise_level(overview, valid, lag=2),
+    )
+    signal = overview - background
     # An opening runs along the bottom of the noise.
-    background += np.float32(min(2 * noise, np.percentile(signal[::2, ::2], 25)))
-    signal = coarse - background
-    noise = max(noise, noise_level(field.image, field.mask, robust=False) / max(2 * factors[-1], 1))
-    peak = dilate(signal, 2)
+    floor = np.float32(min(2 * noise, np.percentile(sample(signal, 10_000), 25)))
+    background += floor
+    signal -= floor
+    noise = max(noise, noise_level(field.image, field.mask, robust=False) / np.sqrt(steps.prod()))
+    brightness = max(_typical_brightness(signal, valid, noise), _LEAST_BRIGHTNESS * noise, _FAINTEST)
+    patches = max(field.nucleus_size / _FLICKER_PATCH, 1)
+    noise = max(noise, flicker_level(field.image, field.mask) / np.sqrt(patches))
+    gradient = morphological_gradient(blur(overview, 0.6), 1)
+    edges = gradient > _LEAST_STEEPNESS * np.percentile(sample(gradient, 5000), 25)
+    return Survey(field, factors, steps / factors, background, edges, brightness, noise / brightness)
+
+
+def _typical_brightness(signal: np.ndarray, valid: np.ndarray | None, noise: float) -> float:
+    """Sharp edges vote for the brightness beside them; haze has none, and glare no more than its share."""
+    peak = dilate(signal, (1, 2, 2)[-signal.ndim :])
     bright = peak > max(_NOISE_MARGIN * noise, _FAINTEST)
     pixels = sample(np.flatnonzero(bright if valid is None else bright & valid), 5000)
-    # Sharp edges vote for the brightness beside them; haze has none, and glare no more than its share.
-    peak, step = peak.take(pixels), morphological_gradient(signal, 1).take(pixels)
-    typical = float(weighted_quantile(peak, step**2 / peak**1.25, 0.5)) if len(pixels) else 0.0
-    brightness = max(typical, _LEAST_BRIGHTNESS * noise, _FAINTEST)
-    noise = max(noise, _FLICKER_TO_NOISE * flicker_level(field.image, field.mask))
-    return View(
-        image, enlarge(background, halves, image.shape), brightness, noise / brightness, mask, factors
-    )
+    peak, step = peak.take(pixels), morphological_gradient(signal, (0, 1, 1)[-signal.ndim :]).take(pixels)
+    return float(weighted_quantile(peak, step**2 / peak**1.25, 0.5)) if len(pixels) else 0.0

@@ -15,7 +15,7 @@ from .layers import ACTIVATION_STEP, WEIGHT_STEP, to_step
 from .unet import layer_shapes
 
 FORMAT = 1
-SHIPPED = Path(__file__).with_name("nuclei_2d.npz")
+SHIPPED = {ndim: Path(__file__).with_name(f"nuclei_{ndim}d.npz") for ndim in (2, 3)}
 QUALITY_FEATURES = 14
 _LARGEST_FILE = 20_000_000  # bytes, packed or unpacked; a real one has under 2 million
 
@@ -30,6 +30,10 @@ class Weights:
     quality: tuple[Layer, Layer]
     """The hidden and the output layer of the quality score."""
 
+    @property
+    def ndim(self) -> int:
+        return self.layers["head"][0].ndim - 2
+
 
 def save_weights(path: Path, layers: Mapping[str, Layer], quality: tuple[Layer, Layer]) -> None:
     arrays: dict = {"format": FORMAT}
@@ -42,9 +46,9 @@ def save_weights(path: Path, layers: Mapping[str, Layer], quality: tuple[Layer, 
         np.savez_compressed(file, **arrays)
 
 
-def load_weights(path: str | Path | None = None) -> Weights:
-    """Read a file written by `python -m training`; None gives the shipped weights."""
-    file = SHIPPED if path is None else Path(path).expanduser()
+def load_weights(path: str | Path) -> Weights:
+    """Read a file written by `python -m training`."""
+    file = Path(path).expanduser()
     if not file.is_file():
         raise ValueError(f'There is no weights file "{file}". Check its folder and name.')
     status = file.stat()
@@ -80,10 +84,8 @@ def _decode(content: bytes, name: str) -> Weights:
                 raise ValueError(f"the layer {layer_name} has the wrong shape or values")
             return weight * np.float32(step), bias
 
-        layers = {
-            key: layer(key, (*size[:2], size[2], size[2]), WEIGHT_STEP)
-            for key, size in layer_shapes().items()
-        }
+        shapes = layer_shapes(archive["head.weight"].ndim - 2)
+        layers = {key: layer(key, shape, WEIGHT_STEP) for key, shape in shapes.items()}
         hidden = len(archive["quality0.bias"])
         return Weights(
             name, layers, (layer("quality0", (hidden, QUALITY_FEATURES)), layer("quality1", (1, hidden)))

@@ -38,6 +38,8 @@ class Stain:
     """Bright specks per nucleus; they are not labelled."""
     smudges: float = 0.0
     """Blobs far out of focus, per nucleus; they are not labelled."""
+    rim: float = 0.0
+    """The extra brightness of the chromatin that lines the envelope."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Optics:
     """The natural log of the light lost between the first slice and the last."""
     noise: float = 0.04
     """The standard deviation of shot noise at brightness 1."""
+    axial_haze: float = 0.0
+    """Light from the slices above and below, as a share of the signal: over 1 in a widefield stack."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +112,7 @@ def _draw_nuclei(
     nuclei = place_nuclei(np.multiply(shape, steps), layout, rng)
     labels = np.zeros(shape, np.int32)
     nearest, second = np.full((2, *shape), 2, np.float32)
-    maps = radial_maps(nuclei, shape, steps, layout.irregularity, rng)
+    maps = radial_maps(nuclei, shape, steps, layout, rng)
     for label, (box, radius) in enumerate(maps, 1):
         labels[box][radius < np.minimum(nearest[box], 1)] = label
         second[box] = np.minimum(second[box], np.maximum(nearest[box], radius))
@@ -117,9 +121,17 @@ def _draw_nuclei(
     glaring = rng.random(len(brightness)) < stain.glaring
     brightness[glaring] *= np.exp(rng.uniform(1.1, 2.5, glaring.sum()))
     brightness[0] = 0
+    labels[second - nearest < layout.gap] = 0
+    mitotic = np.array([False, *(nucleus.mitotic for nucleus in nuclei)])
     thickness = np.sqrt(np.clip(1 - nearest**2, 0, 1))
     seam = np.exp(-(((second - nearest) / 0.15) ** 2))
-    return labels, brightness[labels] * (1 + stain.dome * (thickness - 0.7)) * (1 - stain.seam * seam)
+    light = brightness[labels] * (1 + stain.dome * (thickness - 0.7)) * (1 - stain.seam * seam)
+    if stain.rim:
+        light *= 1 + stain.rim * np.exp(-(((1 - nearest) / 0.15) ** 2))
+    if mitotic.any():
+        chromosomes = 0.6 + 2.6 * (_grain(shape, 0.04 * layout.diameter / steps, rng) > -0.5)
+        light = np.where(mitotic[labels], light * chromosomes, light).astype(np.float32)
+    return labels, light
 
 
 def _chromatin(shape: Sequence[int], width: np.ndarray, stain: Stain, rng: np.random.Generator) -> np.ndarray:
@@ -136,6 +148,10 @@ def _photograph(
     spread = np.array([optics.axial_blur, optics.blur, optics.blur][-light.ndim :]) / steps
     image = blur(light, spread) + optics.background
     image += optics.haze * (wide_blur(light, 0.15 * width) + wide_blur(light, 0.6 * width))
+    if optics.axial_haze and light.ndim == 3:
+        for reach in (0.4, 1.0):
+            cone = np.array([1, 0.22, 0.22]) * reach * width[-1] / steps
+            image += optics.axial_haze / 2 * wide_blur(light, cone)
     plane = light.shape[-2:]
     lighting = _grain(plane, np.full(2, max(max(plane) / 4, 3 * width[-1])), rng)
     image *= np.exp(optics.shading * lighting)

@@ -9,6 +9,7 @@ import numpy as np
 
 _PLACEMENT_TRIES = 30
 _LOBES = 5
+_FACE_PAIRS = 7
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,12 @@ class Layout:
     """In stacks, the height of a nucleus over its width."""
     layer: float = 1.0
     """In stacks, the share of the depth that holds the centres; near 0 for a monolayer."""
+    facets: float = 0.0
+    """0 for smooth nuclei, 1 for the polyhedra of packed tissue."""
+    gap: float = 0.0
+    """The space left between nuclei that press on each other, as a share of their radius."""
+    mitotic: float = 0.0
+    """The share of nuclei that are plates of condensed chromosomes."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,7 @@ class Nucleus:
     centre: np.ndarray
     to_ball: np.ndarray
     """Maps an offset from the centre into the unit ball."""
+    mitotic: bool = False
 
     def reach(self, direction: np.ndarray) -> float:
         return float(1 / np.linalg.norm(self.to_ball @ direction))
@@ -53,6 +61,9 @@ def place_nuclei(extent: np.ndarray, layout: Layout, rng: np.random.Generator) -
     nuclei: list[Nucleus] = []
     for _ in range(wanted):
         to_ball = _random_ellipsoid(ndim, layout, rng)
+        mitotic = bool(layout.mitotic and rng.random() < layout.mitotic)
+        if mitotic:
+            to_ball = to_ball * np.array([1.0, 1.1, rng.uniform(1.5, 3.0)][-ndim:])[:, None]
         touching = bool(nuclei) and rng.random() < layout.clustered
         closest = 1 - layout.squeeze * rng.uniform(0.3, 1.7) if touching else 1.08
         for _ in range(_PLACEMENT_TRIES):
@@ -70,7 +81,7 @@ def place_nuclei(extent: np.ndarray, layout: Layout, rng: np.random.Generator) -
             inside = np.all((centre >= 0) & (centre <= extent))
             if inside and np.all(ours * theirs >= closest * (ours + theirs)):
                 centres[len(nuclei)], shapes[len(nuclei)] = centre, to_ball
-                nuclei.append(Nucleus(centre, to_ball))
+                nuclei.append(Nucleus(centre, to_ball, mitotic))
                 break
     return nuclei
 
@@ -79,12 +90,15 @@ def radial_maps(
     nuclei: Sequence[Nucleus],
     shape: Sequence[int],
     spacing: np.ndarray,
-    irregularity: float,
+    layout: Layout,
     rng: np.random.Generator,
 ) -> Iterator[tuple[tuple[slice, ...], np.ndarray]]:
     """For each nucleus, a box round it and a map that is 0 at its centre and 1 on its surface."""
     for nucleus in nuclei:
-        half = (1.1 + 3 * irregularity) * np.linalg.norm(np.linalg.inv(nucleus.to_ball), axis=1)
+        irregularity = max(layout.irregularity, 0.12 * nucleus.mitotic)
+        half = (1.1 + 3 * irregularity + 0.2 * layout.facets) * np.linalg.norm(
+            np.linalg.inv(nucleus.to_ball), axis=1
+        )
         low = np.maximum((nucleus.centre - half) // spacing, 0).astype(int)
         high = np.minimum((nucleus.centre + half) // spacing + 1, shape).astype(int)
         box = tuple(map(slice, low, high))
@@ -94,6 +108,10 @@ def radial_maps(
         waves = rng.normal(0, 2, (len(shape), _LOBES)).astype(np.float32)
         phases = rng.uniform(0, 2 * np.pi, _LOBES).astype(np.float32)
         lobes = np.cos(ball / (radius[..., None] + 1e-6) @ waves + phases).sum(axis=-1)
+        if layout.facets:
+            normals = rng.standard_normal((len(shape), _FACE_PAIRS), np.float32)
+            faces = np.abs(ball @ (normals / np.linalg.norm(normals, axis=0))).max(axis=-1)
+            radius += layout.facets * (np.maximum(1.12 * faces, 0.8 * radius) - radius)
         yield box, radius * np.exp(irregularity * np.sqrt(2 / _LOBES) * lobes)
 
 

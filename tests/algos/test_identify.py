@@ -6,6 +6,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from nucseg_algos import IdentifyOptions, compare_segmentations, identify_nuclei, pooled_fmean
 from nucseg_algos.core.labels import keep_objects, touches_border
+from nucseg_algos.learned import outline, scan
 from nucseg_algos.simulation import Layout, Optics, Stain, simulate_field
 
 
@@ -75,6 +76,28 @@ def test_pixels_outside_the_mask_have_no_effect(field):
     np.testing.assert_array_equal(result.labels, identify_nuclei(field.image, mask=mask).labels)
     assert not result.labels[~mask].any()
     assert f50(field.labels * mask, result) > 0.88
+
+
+def test_a_few_photons_a_pixel_are_enough(field):
+    image = np.random.default_rng(0).poisson(0.1 + 2.0 * (field.labels > 0))
+    assert f50(field.labels, identify_nuclei(image)) > 0.7
+
+
+@pytest.mark.parametrize("diameter", [14, 20, 70])
+def test_tiles_give_the_same_result_as_one_piece(diameter, monkeypatch):
+    image = simulate_field(
+        (24 * diameter, 30 * diameter), seed=6, layout=Layout(diameter, coverage=0.3)
+    ).image
+    whole = identify_nuclei(image, diameter=diameter)
+    foreground, relief = whole.foreground, whole.relief
+    monkeypatch.setitem(scan.LARGEST_BLOCK, 2, 130_000)
+    monkeypatch.setattr(outline, "_PART_PIXELS", 50_000)
+    tiled = identify_nuclei(image, diameter=diameter)
+    assert len(tiled._scan.blocks) >= 4
+    np.testing.assert_array_equal(tiled.labels, whole.labels)
+    np.testing.assert_allclose(tiled.quality, whole.quality, atol=1e-6)
+    np.testing.assert_array_equal(tiled.foreground, foreground)
+    np.testing.assert_allclose(tiled.relief, relief, atol=1e-5)
 
 
 def test_border_objects_can_be_dropped(field):

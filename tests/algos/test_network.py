@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes
 from scipy import ndimage
 
-from nucseg_algos.learned import layers, unet
+from nucseg_algos.learned import layers
 from nucseg_algos.learned.predict import run_network
 from nucseg_algos.learned.weights import SHIPPED, load_weights
 
@@ -36,9 +36,10 @@ def test_fold_undoes_unfold(shape):
     np.testing.assert_array_equal(layers.fold(layers.unfold(features)), features)
 
 
-def test_numpy_agrees_with_recorded_torch_outputs():
-    with np.load(Path(__file__).with_name("nuclei_2d.reference.npz")) as recorded:
-        ours, theirs = run_network(recorded["input"], load_weights()), recorded["output"]
+@pytest.mark.parametrize("ndim", [2, 3])
+def test_numpy_agrees_with_recorded_torch_outputs(ndim):
+    with np.load(Path(__file__).with_name(f"nuclei_{ndim}d.reference.npz")) as recorded:
+        ours, theirs = run_network(recorded["input"], load_weights(SHIPPED[ndim])), recorded["output"]
     assert np.ptp(theirs[0]) > 10
     # NumPy rounds weights and activations, which torch does not.
     assert np.abs(ours - theirs).mean() < 0.1
@@ -46,16 +47,11 @@ def test_numpy_agrees_with_recorded_torch_outputs():
     assert np.mean((ours[0] > 0) == (theirs[0] > 0)) > 0.998
 
 
-@pytest.mark.parametrize("tile", [unet.BLOCK * 3, unet.BLOCK * 8])
-def test_tiles_give_the_same_bits(field, tile):
-    whole = run_network(field.image, load_weights())
-    np.testing.assert_array_equal(run_network(field.image, load_weights(), tile), whole)
-
-
-def test_threads_give_the_same_bits():
+@pytest.mark.parametrize("shape", [(500, 700), (30, 100, 100)])
+def test_threads_give_the_same_bits(shape):
     script = (
         "import hashlib; from nucseg_algos import identify_nuclei, simulation;"
-        "found = identify_nuclei(simulation.simulate_field((500, 700), seed=1).image);"
+        f"found = identify_nuclei(simulation.simulate_field({shape}, seed=1).image);"
         "print(hashlib.sha256(found.labels.tobytes() + found.quality.tobytes()).hexdigest())"
     )
     digests = {
@@ -68,12 +64,12 @@ def test_threads_give_the_same_bits():
 
 
 def test_the_shipped_weights_are_small():
-    assert SHIPPED.stat().st_size < 2_000_000
+    assert sum(path.stat().st_size for path in SHIPPED.values()) < 2_000_000
 
 
 @pytest.mark.parametrize("damage", ["cut short", "text", "pickle", "wrong shape", "later format"])
 def test_a_bad_weights_file_is_named(tmp_path, damage):
-    path, arrays = tmp_path / "mine.npz", dict(np.load(SHIPPED))
+    path, arrays = tmp_path / "mine.npz", dict(np.load(SHIPPED[2]))
     changes = {
         "pickle": {"head.bias": np.array([{}])},
         "wrong shape": {"head.bias": [0]},
@@ -82,6 +78,6 @@ def test_a_bad_weights_file_is_named(tmp_path, damage):
     if damage in changes:
         np.savez(path, **{**arrays, **changes[damage]})
     else:
-        path.write_bytes(SHIPPED.read_bytes()[:9999] if damage == "cut short" else b"hello")
+        path.write_bytes(SHIPPED[2].read_bytes()[:9999] if damage == "cut short" else b"hello")
     with pytest.raises(ValueError, match=r'mine\.npz" is damaged'):
         load_weights(path)

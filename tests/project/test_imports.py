@@ -17,6 +17,7 @@ STANDARD = {
     "os",
     "pathlib",
     "itertools",
+    "math",
     "numbers",
     "typing",
     "warnings",
