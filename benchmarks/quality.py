@@ -13,13 +13,13 @@ from nucseg_algos.core.labels import object_sizes, touches_border
 from .data import Sample
 from .report import Report
 
-TABLE = "The quality score of IdentifyNuclei"
 _BANDS = [(0.0, 0.5), (0.5, 0.9), (0.9, 1.0)]
 
 
 def report_quality(
     name: str, samples: Sequence[Sample], benches: Sequence[Workbench], report: Report
 ) -> None:
+    table = f"The quality score of IdentifyNuclei in {samples[0].truth.ndim}D"
     rows, whole_nuclei = [], 0
     for sample, bench in zip(samples, benches):
         labels = bench.labels("Nuclei").astype(np.int32)
@@ -38,13 +38,13 @@ def report_quality(
         whole_nuclei += int(whole.sum())
     quality, trusted, right, yields = np.concatenate(rows).T
     report.add(
-        TABLE, "Trusted objects off the border that are right", name, f"{right[trusted > 0].mean():.1%}"
+        table, "Trusted objects off the border that are right", name, f"{right[trusted > 0].mean():.1%}"
     )
     report.add(
-        TABLE, "Their yield of the true nuclei off the border", name, f"{yields @ trusted / whole_nuclei:.2f}"
+        table, "Their yield of the true nuclei off the border", name, f"{yields @ trusted / whole_nuclei:.2f}"
     )
     for low, high in _BANDS:
         band = (quality > low) & (quality <= high)
         if band.any():
             cell = f"{quality[band].mean():.2f} / {right[band].mean():.2f} ({band.sum()})"
-            report.add(TABLE, f"Quality {low} to {high}: mean / share right (objects)", name, cell)
+            report.add(table, f"Quality {low} to {high}: mean / share right (objects)", name, cell)

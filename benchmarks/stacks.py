@@ -7,6 +7,7 @@ from typing import Sequence
 
 from . import methods
 from .data import Sample
+from .quality import report_quality
 from .report import Report
 from .scoring import accuracy, milliseconds
 from .sheet import save_worst
@@ -19,16 +20,23 @@ def benchmark_stacks(name: str, samples: Sequence[Sample], report: Report, outpu
     chains = {
         "timed": lambda _: methods.stock_recipe(),
         "Stock recipe, tuned": lambda _: methods.stock_recipe(name),
+        "nuclei_3d": lambda _: methods.saved_pipeline("nuclei_3d"),
         "gradient_distance_3d": lambda _: methods.saved_pipeline("gradient_distance_3d"),
         "gradient_distance_3d without merging": lambda _: methods.without_merging(),
         "The four multiscale modules": lambda _: methods.saved_pipeline("multiscale_2d"),
         "lin2003": lambda _: methods.saved_pipeline("lin2003"),
     }
     runs = methods.run_all(samples, chains)
-    stock, ours = milliseconds(runs.pop("timed")), milliseconds(runs["gradient_distance_3d"])
+    stock = milliseconds(runs.pop("timed"))
     found = {label: [bench.labels("Nuclei") for bench in benches] for label, benches in runs.items()}
     for label, labels in found.items():
         report.add(ACCURACY, label, name, accuracy(samples, labels))
     report.add(SPEED, "Stock recipe", name, f"{stock:.0f}")
-    report.add(SPEED, "Segment3DGradientDistance", name, f"{ours:.0f} ({stock / ours:.1f})")
-    save_worst(output / f"worst_gradient_distance_3d_{name}.png", samples, found["gradient_distance_3d"])
+    for label, module in (
+        ("nuclei_3d", "IdentifyNuclei"),
+        ("gradient_distance_3d", "Segment3DGradientDistance"),
+    ):
+        ours = milliseconds(runs[label])
+        report.add(SPEED, module, name, f"{ours:.0f} ({stock / ours:.1f})")
+        save_worst(output / f"worst_{label}_{name}.png", samples, found[label])
+    report_quality(name, samples, runs["nuclei_3d"], report)

@@ -26,7 +26,7 @@ SAMPLE_FIELDS = {
     ),
 }
 SAMPLE_SPACING = (1.0, 0.45, 0.45)
-PIPELINE_2D, PIPELINE_3D = PIPELINES / "nuclei_2d.cppipe", PIPELINES / "gradient_distance_3d.cppipe"
+PIPELINE_2D, PIPELINE_3D = PIPELINES / "nuclei_2d.cppipe", PIPELINES / "nuclei_3d.cppipe"
 
 
 def write_sample_fields(folder: Path) -> None:

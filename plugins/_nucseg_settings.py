@@ -97,10 +97,11 @@ The spacing normally comes from **NamesAndTypes**. Select *Yes* if the stacks co
     def visible_settings(self) -> list[Setting]:
         return self.settings() if self.override.value else [self.override]
 
-    def value(self, image: Any) -> tuple[float, ...] | None:
+    def value(self, image: Any, overridable: bool = True) -> tuple[float, ...] | None:
         if not image.volumetric:
             return None
-        return (self.z.value, self.xy.value, self.xy.value) if self.override.value else image.spacing
+        entered = (self.z.value, self.xy.value, self.xy.value)
+        return entered if overridable and self.override.value else image.spacing
 
 
 class OptionalImage:

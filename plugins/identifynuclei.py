@@ -2,8 +2,8 @@
 IdentifyNuclei
 ==============
 
-**IdentifyNuclei** finds the nuclei in a fluorescence image, with nothing to tune, and says how far
-each one can be trusted.
+**IdentifyNuclei** finds the nuclei in a fluorescence image or stack, with nothing to tune, and
+says how far each one can be trusted.
 
 A small neural network that ships with the plugin marks the nuclei and their centers. It needs no
 GPU and no installation, and finds the size of the nuclei by itself, from 8 to 200 pixels.
@@ -13,14 +13,13 @@ GPU and no installation, and finds the size of the nuclei by itself, from 8 to 2
 ============ ============ ===============
 Supports 2D? Supports 3D? Respects masks?
 ============ ============ ===============
-YES          NO           YES
+YES          YES          YES
 ============ ============ ===============
 
 See also
 ^^^^^^^^
 
-See also **IdentifyPrimaryObjects**, **FilterObjects** and, for stacks,
-**Segment3DGradientDistance**.
+See also **IdentifyPrimaryObjects**, **FilterObjects** and **Segment3DGradientDistance**.
 
 What do I need as input?
 ^^^^^^^^^^^^^^^^^^^^^^^^
@@ -28,12 +27,15 @@ What do I need as input?
 A grayscale image of a nuclear stain such as DAPI or Hoechst, bright on a dark background. It needs
 no illumination correction or rescaling. Brightfield and H&E images do not work.
 
+For stacks, set "Process as 3D?" and the voxel spacing in **NamesAndTypes**.
+
 What do I get as output?
 ^^^^^^^^^^^^^^^^^^^^^^^^
 
 The nuclei as objects. The display colors their outlines by quality: green for trusted ones, then
-yellow to magenta as the quality falls. Under the advanced settings you can also keep the
-network's mask and relief as images, to divide them with another module.
+yellow to magenta as the quality falls. A stack is shown from above and from the side.
+Under the advanced settings you can also keep the network's mask and relief as images, to divide
+them with another module.
 
 Measurements made by this module
 ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
@@ -42,6 +44,7 @@ Measurements made by this module
 
 -  *Count:* The number of objects.
 -  *Diameter:* The nucleus diameter that was used, in pixels.
+-  *Height:* The nucleus height that was used, in slices; 1 for 2D images.
 -  *DoubtfulFraction:* The share of the objects that are not trusted; 0 if there are none. Sort by
    it to find wells that are blurred, dirty or overgrown.
 -  *Weights:* The name and fingerprint of the network's weights.
@@ -56,18 +59,20 @@ Measurements made by this module
 Technical notes
 ^^^^^^^^^^^^^^^
 
-The network sees the image rescaled so that nuclei are 20 pixels wide. It predicts the foreground
-and the distance to each nucleus's edge, which a watershed divides. Outlines are then drawn at full
-resolution. The model card in the nucseg manual says what it was trained on and where it fails.
+The network sees the image rescaled so that nuclei are 20 pixels wide; a second network sees stacks
+with nuclei 14 wide and 10 high. It predicts the foreground and the distance to each nucleus's edge,
+which a watershed divides. Outlines are then drawn at full resolution. The model card in the nucseg
+manual says what the networks were trained on and where they fail.
 
 References
 ^^^^^^^^^^
 
-The network learned from images labeled by the authors of these papers.
+The networks learned from images labeled by the authors of these papers.
 
 -  Caicedo et al. (2019) *Cytometry A* 95, 952.
 -  Caicedo et al. (2019) *Nature Methods* 16, 1247.
 -  Kromp et al. (2020) *Scientific Data* 7, 262.
+-  Tokuoka et al. (2020) *npj Systems Biology and Applications* 6, 32.
 """
 
 from __future__ import annotations
@@ -76,9 +81,9 @@ import os
 from typing import Any
 
 import numpy as np
-from _nucseg_display import GREEN, MAGENTA, YELLOW, contrast, outlined, show
+from _nucseg_display import GREEN, MAGENTA, YELLOW, contrast, outlined, sections, show
 from _nucseg_module import Column, NucsegModule, add_image, add_objects, object_columns, read_grey
-from _nucseg_settings import DiameterSettings, OptionalImage, advanced_switch
+from _nucseg_settings import DiameterSettings, OptionalImage, SpacingSettings, advanced_switch
 from cellprofiler_core.constants.measurement import COLTYPE_INTEGER, COLTYPE_VARCHAR_FILE_NAME, IMAGE
 from cellprofiler_core.setting import Binary, Setting
 from cellprofiler_core.setting.subscriber import ImageSubscriber
@@ -95,17 +100,19 @@ _DOUBT_SHADES = 5
 class IdentifyNuclei(NucsegModule):
     module_name = "IdentifyNuclei"
     category = "Object Processing"
-    variable_revision_number = 1
+    variable_revision_number = 2
 
     def create_settings(self) -> None:
         self.x_name = ImageSubscriber("Select the input image", doc="The image of the nuclear stain.")
         self.y_name = LabelName("Name the output objects", "Nuclei", doc="A name for the nuclei.")
         self.advanced = advanced_switch()
         self.diameter = DiameterSettings()
+        self.spacing = SpacingSettings()
         self.discard_border = Binary(
             "Discard objects touching the border?",
             DEFAULTS.discard_border,
-            doc="Select *Yes* to drop the nuclei that the side of the image, or the edge of its mask, cuts.",
+            doc="Select *Yes* to drop the nuclei that the side of the image, or the edge of its mask, cuts. "
+            "The top and bottom of a stack do not count.",
         )
         self.least_quality = Float(
             "Least quality of an object",
@@ -140,12 +147,18 @@ class IdentifyNuclei(NucsegModule):
         return [
             *[self.x_name, self.y_name, self.advanced, *self.diameter.settings(), *self._filters()],
             *[*self.mask.settings(), *self.relief.settings(), self.own_weights, self.folder, self.file],
+            *self.spacing.settings(),
         ]
+
+    def upgrade_settings(self, values: list[str], revision: int, module_name: str) -> tuple[list[str], int]:
+        if revision == 1:
+            values, revision = [*values, "No", "1.0", "1.0"], 2
+        return values, revision
 
     def visible_settings(self) -> list[Setting]:
         shown = [self.x_name, self.y_name, self.advanced]
         if self.advanced.value:
-            shown += [*self.diameter.visible_settings(), *self._filters()]
+            shown += [*self.spacing.visible_settings(), *self.diameter.visible_settings(), *self._filters()]
             shown += [*self.mask.visible_settings(), *self.relief.visible_settings(), self.own_weights]
             shown += [self.folder, self.file] * self.own_weights.value
         return shown
@@ -153,16 +166,14 @@ class IdentifyNuclei(NucsegModule):
     def _filters(self) -> list[Setting]:
         return [self.discard_border, self.least_quality, self.single_quality]
 
-    def volumetric(self) -> bool:
-        return False
-
     def options(self) -> IdentifyOptions:
         if not self.advanced.value:
             return DEFAULTS
         path = (
             os.path.join(self.folder.get_absolute_path(), self.file.value) if self.own_weights.value else None
         )
-        load_weights(path)  # a missing or damaged file then stops the run before its first image
+        if path:  # a missing or damaged file then stops the run before its first image
+            load_weights(path)
         return IdentifyOptions(
             self.discard_border.value, self.least_quality.value, self.single_quality.value, path
         )
@@ -171,6 +182,7 @@ class IdentifyNuclei(NucsegModule):
         name = self.y_name.value
         return [
             Column(IMAGE, "Identify", f"Diameter_{name}"),
+            Column(IMAGE, "Identify", f"Height_{name}"),
             Column(IMAGE, "Identify", f"DoubtfulFraction_{name}"),
             Column(IMAGE, "Identify", f"Weights_{name}", kind=COLTYPE_VARCHAR_FILE_NAME),
             Column(name, "Identify", "Quality"),
@@ -180,41 +192,47 @@ class IdentifyNuclei(NucsegModule):
 
     def run(self, workspace: Any) -> None:
         source = read_grey(workspace, self.x_name.value)
-        if source.image.volumetric:
-            raise ValueError(
-                f'{self.module_name} takes 2D images, but "{self.x_name.value}" is a stack. '
-                "Use Segment3DGradientDistance for stacks."
-            )
-        diameter = self.diameter.value(workspace) if self.advanced.value else None
-        result = identify_nuclei(source.pixels, diameter=diameter, mask=source.mask, options=self.options())
+        advanced = self.advanced.value
+        spacing = self.spacing.value(source.image, overridable=advanced)
+        result = identify_nuclei(
+            source.pixels,
+            diameter=self.diameter.value(workspace) if advanced else None,
+            spacing=spacing,
+            mask=source.mask,
+            options=self.options(),
+        )
         objects = add_objects(workspace, self.y_name.value, result.labels, source.image)
         if result.with_border is not None:  # IdentifySecondaryObjects keeps cells out of these
             objects.unedited_segmented = result.with_border
-        if self.advanced.value and self.mask.wanted.value:
+        if advanced and self.mask.wanted.value:
             add_image(workspace, self.mask.name.value, result.foreground, source.image)
-        if self.advanced.value and self.relief.wanted.value:
+        if advanced and self.relief.wanted.value:
             add_image(workspace, self.relief.name.value, result.relief, source.image)
-        per_image = [result.diameter, result.doubtful_share, result.weights_name]
+        per_image = [result.diameter, result.height, result.doubtful_share, result.weights_name]
         self.record(workspace, [*per_image, result.quality, result.single])
         if self.show_window:
             data = workspace.display_data
-            data.pixels, data.labels, data.relief = source.pixels, result.labels, result.relief
+            if spacing is None:
+                data.views = [[self.y_name.value, [source.pixels, result.labels]]]
+                data.relief = [("The network's relief", result.relief)]
+            else:
+                data.views, data.relief = sections([source.pixels, result.labels], result.labels, spacing), []
             data.quality, data.single = result.quality, result.single
             data.table = [
                 ["Nuclei", str(len(result.single))],
                 ["Doubtful", f"{np.count_nonzero(~result.single)} ({result.doubtful_share:.0%})"],
                 ["Diameter", f"{result.diameter:.1f} pixels"],
+                *[["Height", f"{result.height:.1f} slices"]] * (spacing is not None),
                 ["Weights", result.weights_name],
             ]
 
     def display(self, workspace: Any, figure: Any) -> None:
-        data, grey = workspace.display_data, contrast(workspace.display_data.pixels)
+        data = workspace.display_data
         shade = np.where(data.single, -1, np.round(data.quality * _DOUBT_SHADES))
         colours = [*np.linspace(MAGENTA, YELLOW, _DOUBT_SHADES + 1), GREEN]
-        layers = [(keep_objects(data.labels, shade == each), colours[int(each)]) for each in np.unique(shade)]
-        pictures = [
-            (self.x_name.value, grey),
-            (f"{self.y_name.value} (green is trusted)", outlined(grey, *layers)),
-            ("The network's relief", data.relief),
-        ]
-        show(figure, pictures, data.table)
+        pictures: list[tuple[str, np.ndarray]] = []
+        for title, (pixels, labels) in data.views:
+            layers = [(keep_objects(labels, shade == each), colours[int(each)]) for each in np.unique(shade)]
+            pictures.append((self.x_name.value, contrast(pixels)))
+            pictures.append((f"{title} (green is trusted)", outlined(contrast(pixels), *layers)))
+        show(figure, pictures + data.relief, data.table)

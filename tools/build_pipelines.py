@@ -111,28 +111,41 @@ def classified_outputs() -> list[Any]:
     return output_modules(colours, "green for single nuclei, magenta for likely clusters")
 
 
-def nuclei_2d() -> list[Any]:
+def trusted_nuclei(note: str) -> Any:
     trusted = noted(
         "FilterObjects",
-        "Picks out the trusted nuclei, for the outline picture. To measure only those, give "
-        "TrustedNuclei to your Measure modules.",
+        note,
         x_name="Nuclei",
         y_name="TrustedNuclei",
     )
     rule = trusted.measurements[0]
     rule.measurement.value, rule.min_limit.value, rule.wants_maximum.value = "Identify_IsSingle", 1.0, False
-    colours = {"Nuclei": "#FF33FF", "TrustedNuclei": "#1AFF4D"}
+    return trusted
+
+
+def identify(stacks: bool) -> Any:
+    first = "the spacing in NamesAndTypes, then " * stacks
+    return noted(
+        "IdentifyNuclei",
+        "Finds the nuclei, and gives each a quality from 0 to 1. There is nothing to tune. If results "
+        f"are poor, check {first}the diameter that it shows, and enter it under the advanced settings.",
+        show=True,
+        x_name="DNA",
+    )
+
+
+def nuclei(stacks: bool) -> list[Any]:
+    kind, colours = "3D stacks" if stacks else "2D images", {"Nuclei": "#FF33FF", "TrustedNuclei": "#1AFF4D"}
+    purpose = f"Finds nuclei in {kind} with a small neural network: the recommended start."
+    legend = "green for trusted nuclei, magenta for doubtful ones"
     return [
-        *input_modules("Finds nuclei in 2D images with a small neural network: the recommended start."),
-        noted(
-            "IdentifyNuclei",
-            "Finds the nuclei, and gives each a quality from 0 to 1. There is nothing to tune. If results "
-            "are poor, check the diameter that it shows, and enter it under the advanced settings.",
-            show=True,
-            x_name="DNA",
+        *input_modules(purpose, stacks=stacks),
+        identify(stacks),
+        trusted_nuclei(
+            "Picks out the trusted nuclei, for the outline picture. To measure only those, give "
+            "TrustedNuclei to your Measure modules."
         ),
-        trusted,
-        *output_modules(colours, "green for trusted nuclei, magenta for doubtful ones"),
+        *output_modules(colours, legend, "tiff" if stacks else "png"),
     ]
 
 
@@ -282,12 +295,17 @@ def lin2003() -> list[Any]:
 
 
 def main() -> None:
-    for build in (nuclei_2d, multiscale_2d, gudla2008, gradient_distance_3d, lin2003):
+    pipelines = {
+        build.__name__: build() for build in (multiscale_2d, gudla2008, gradient_distance_3d, lin2003)
+    }
+    for ndim in (2, 3):
+        pipelines[f"nuclei_{ndim}d"] = nuclei(stacks=ndim == 3)
+    for name, modules in pipelines.items():
         pipeline = Pipeline()
-        for number, module in enumerate(build(), 1):
+        for number, module in enumerate(modules, 1):
             module.set_module_num(number)
             pipeline.add_module(module)
-        with (PIPELINES / f"{build.__name__}.cppipe").open("w") as file:
+        with (PIPELINES / f"{name}.cppipe").open("w") as file:
             pipeline.dump(file, save_image_plane_details=False)
 
 

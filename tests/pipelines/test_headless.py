@@ -20,7 +20,11 @@ FIELD_PIPELINES = {
     "multiscale_2d": (0.9, segment_multiscale),
     "gudla2008": (0.6, None),
 }
-STACK_PIPELINES = {"gradient_distance_3d": (0.85, segment_gradient_distance), "lin2003": (0.7, None)}
+STACK_PIPELINES = {
+    "nuclei_3d": (0.9, identify_nuclei),
+    "gradient_distance_3d": (0.85, segment_gradient_distance),
+    "lin2003": (0.7, None),
+}
 
 
 def rows(path):

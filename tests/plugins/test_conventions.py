@@ -58,10 +58,6 @@ def test_measurements_are_those_declared(name, field, case, slices):
         "one pixel": (np.ones((1, 1)), np.zeros((1, 1), int), None),
         "fully masked": (field.image, field.labels, field.labels < 0),
     }[case]
-    if slices and not make_module(name).volumetric():
-        with pytest.raises(ValueError, match="is a stack"):
-            run(name, image, labels, mask, slices)
-        return
     bench, module = run(name, image, labels, mask, slices)
     store = bench.measurements
     made = {(owner, each) for owner in store.get_object_names() for each in store.get_feature_names(owner)}

@@ -6,6 +6,7 @@ import pytest
 from nucseg.workbench import Workbench, make_module
 from nucseg_algos import compare_segmentations, identify_nuclei
 from nucseg_algos.learned.weights import SHIPPED
+from tests.shapes import SPACING
 
 
 def identified(image, *later, **settings):
@@ -28,6 +29,19 @@ def test_module_and_function_agree(field):
     assert bench.measured("Image", "Identify_Weights_Nuclei") == expected.weights_name
 
 
+@pytest.mark.parametrize("entered", [False, True])
+def test_stacks_take_their_spacing_from_the_pipeline_or_the_module(stack, entered):
+    bench = Workbench((1.0, 1.0, 1.0) if entered else SPACING)
+    bench.add_image("DNA", stack.as_uint16())
+    spacing = (
+        {"spacing__override": True, "spacing__z": SPACING[0], "spacing__xy": SPACING[1]} if entered else {}
+    )
+    bench.run(make_module("IdentifyNuclei", x_name="DNA", advanced=entered, **spacing))
+    expected = identify_nuclei(stack.as_uint16(), spacing=SPACING)
+    np.testing.assert_array_equal(bench.labels("Nuclei"), expected.labels)
+    assert bench.measured("Image", "Identify_Height_Nuclei") == expected.height
+
+
 def test_mask_and_relief_serve_another_module(field):
     names = {"x_name": "NucleiRelief", "binary_name": "NucleiMask", "y_name": "Again"}
     split = make_module("WatershedMergeByModel", advanced=True, split__relief="The input image", **names)
@@ -44,7 +58,7 @@ def test_other_weights_are_loaded_and_named(field, tmp_path):
     }
     with pytest.raises(ValueError, match=r"no weights file .*lab\.npz"):
         identified(field.image, **settings)
-    shutil.copy(SHIPPED, tmp_path / "lab.npz")
+    shutil.copy(SHIPPED[2], tmp_path / "lab.npz")
     assert identified(field.image, **settings).measured("Image", "Identify_Weights_Nuclei").startswith("lab ")
 
 
