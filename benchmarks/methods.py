@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Callable, Mapping, Sequence
 
 from nucseg import PIPELINES
-from nucseg.workbench import Pipeline, Workbench, load_plugins, make_module
+from nucseg.workbench import Pipeline, Workbench, load_plugins, make_module, set_values
 
 from .data import Sample
 
@@ -38,8 +38,8 @@ def run_all(
     return {label: benches[1:] for label, benches in runs.items()}
 
 
-def saved_pipeline(name: str) -> list[Any]:
-    """The nucseg modules of a shipped pipeline."""
+def saved_pipeline(name: str, **changes: Mapping[str, Any]) -> list[Any]:
+    """The nucseg modules of a shipped pipeline. `changes` gives settings for the modules that it names."""
     load_plugins()
     pipeline = Pipeline()
     pipeline.load(str(PIPELINES / f"{name}.cppipe"))
@@ -48,6 +48,7 @@ def saved_pipeline(name: str) -> list[Any]:
     ]
     for module in chain:
         module.show_window = False
+        set_values(module, changes.get(module.module_name, {}))
     return chain
 
 

@@ -7,14 +7,14 @@ from typing import Sequence
 import numpy as np
 
 from nucseg.workbench import Workbench
-from nucseg_algos import compare_segmentations, pooled_f1, pooled_fmean
+from nucseg_algos import compare_segmentations, pooled
 
 from .data import Sample
 
 
 def accuracy(samples: Sequence[Sample], found: Sequence[np.ndarray]) -> str:
-    comparisons = [compare_segmentations(each.truth, labels) for each, labels in zip(samples, found)]
-    return f"{pooled_f1(comparisons):.3f} / {pooled_fmean(comparisons):.3f}"
+    scores = pooled(compare_segmentations(each.truth, labels) for each, labels in zip(samples, found))
+    return f"{scores.f1():.3f} / {scores.fmean:.3f}"
 
 
 def milliseconds(benches: Sequence[Workbench], module: str | None = None) -> float:

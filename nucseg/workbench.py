@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 import time
-from typing import Any
+from typing import Any, Mapping
 
 import cellprofiler_core.preferences
 import numpy as np
@@ -33,9 +33,13 @@ def make_module(name: str, **values: Any) -> Any:
     load_plugins()
     module = modules.instantiate_module(name)
     module.show_window = False
+    set_values(module, values)
+    return module
+
+
+def set_values(module: Any, values: Mapping[str, Any]) -> None:
     for path, value in values.items():
         functools.reduce(getattr, path.split("__"), module).value = value
-    return module
 
 
 class Workbench:

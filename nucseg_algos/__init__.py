@@ -6,8 +6,9 @@ from .cues.enhance import EnhanceOptions, enhance_edges
 from .cues.relief import Relief
 from .cues.stack_mask import StackThreshold
 from .cues.threshold import ThresholdOptions, threshold_entropy
+from .evaluation.compare import Outcome, compare_segmentations
 from .evaluation.edge_contrast import edge_contrast
-from .evaluation.matching import compare_segmentations, pooled_f1, pooled_fmean
+from .evaluation.scores import pooled, pooled_f1, pooled_fmean
 from .gradient_distance import STACK_SPLIT, StackOptions, segment_gradient_distance
 from .identify import IdentifyOptions, identify_nuclei
 from .multiscale import segment_multiscale
@@ -28,6 +29,7 @@ __all__ = [
     "Feature",
     "IdentifyOptions",
     "Merging",
+    "Outcome",
     "Relief",
     "SplitOptions",
     "StackOptions",
@@ -42,6 +44,7 @@ __all__ = [
     "fisher_ratios",
     "identify_nuclei",
     "object_features",
+    "pooled",
     "pooled_f1",
     "pooled_fmean",
     "segment_gradient_distance",

@@ -95,6 +95,25 @@ def read_grey(workspace: Any, name: str) -> GreyInput:
     return GreyInput(image, pixels, image.mask if image.has_mask else None)
 
 
+class LabelInput(NamedTuple):
+    labels: np.ndarray
+    image: Image | None
+    """The one in which the objects were found, if it is known."""
+    mask: np.ndarray | None
+
+
+def read_labels(workspace: Any, name: str) -> LabelInput:
+    objects = workspace.object_set.get_objects(name)
+    if objects.overlapping():
+        raise ValueError(f'The objects "{name}" overlap. Select objects that do not.')
+    # CellProfiler drops the z axis of objects in a stack of one slice.
+    labels, image = objects.segmented, objects.parent_image
+    labels = labels[None] if labels.ndim == 2 and workspace.pipeline.volumetric() else labels
+    if image is None or image.pixel_data.shape[: image.dimensions] != labels.shape:
+        return LabelInput(labels, None, None)
+    return LabelInput(labels, image, image.mask if image.has_mask else None)
+
+
 class NucsegModule(Module):
     """Subclasses say what they measure in `columns`, and turn their settings into `options`."""
 

@@ -100,8 +100,20 @@ The spacing normally comes from **NamesAndTypes**. Select *Yes* if the stacks co
     def value(self, image: Any, overridable: bool = True) -> tuple[float, ...] | None:
         if not image.volumetric:
             return None
-        entered = (self.z.value, self.xy.value, self.xy.value)
-        return entered if overridable and self.override.value else image.spacing
+        return self._entered() if overridable and self.override.value else image.spacing
+
+    def for_objects(self, image: Any, ndim: int) -> tuple[float, ...] | None:
+        """Objects that were loaded from a file have no image to give their spacing."""
+        if ndim == 2 or image is not None:
+            return None if ndim == 2 else self.value(image)
+        if not self.override.value:
+            raise ValueError(
+                f'The objects do not know their voxel spacing. Set "{self.override.text}" to Yes.'
+            )
+        return self._entered()
+
+    def _entered(self) -> tuple[float, ...]:
+        return self.z.value, self.xy.value, self.xy.value
 
 
 class OptionalImage:
@@ -116,3 +128,20 @@ class OptionalImage:
 
     def visible_settings(self) -> list[Setting]:
         return self.settings() if self.wanted.value else [self.wanted]
+
+
+class OptionalInput:
+    """An image or a measurement that is read only on request."""
+
+    def __init__(self, question: str, doc: str, choice: Setting) -> None:
+        self.wanted, self.choice = Binary(question, False, doc=doc), choice
+
+    def settings(self) -> list[Setting]:
+        return [self.wanted, self.choice]
+
+    def visible_settings(self) -> list[Setting]:
+        return self.settings() if self.wanted.value else [self.wanted]
+
+    @property
+    def name(self) -> str | None:
+        return self.choice.value if self.wanted.value else None

@@ -75,7 +75,15 @@ from typing import Any
 
 import numpy as np
 from _nucseg_display import GREEN, MAGENTA, contrast, keep_for_display, outlined, show
-from _nucseg_module import GUDLA_2008, Column, NucsegModule, add_objects, object_columns, read_grey
+from _nucseg_module import (
+    GUDLA_2008,
+    Column,
+    NucsegModule,
+    add_objects,
+    object_columns,
+    read_grey,
+    read_labels,
+)
 from _nucseg_settings import SpacingSettings, advanced_switch
 from cellprofiler_core.constants.measurement import COLTYPE_INTEGER
 from cellprofiler_core.setting import Binary, Setting
@@ -180,10 +188,8 @@ it then calls the larger single nuclei clusters.""",
 
     def run(self, workspace: Any) -> None:
         source = read_grey(workspace, self.image_name.value)
-        objects = workspace.object_set.get_objects(self.x_name.value)
-        if objects.overlapping():
-            raise ValueError(f'The objects "{self.x_name.value}" overlap. Select objects that do not.')
-        labels = np.array(objects.segmented, copy=False, ndmin=source.pixels.ndim)
+        objects = read_labels(workspace, self.x_name.value)
+        labels = objects.labels
         require_shape(labels, source.pixels.shape, "objects")
         result = classify_nuclei(
             labels, spacing=self.spacing.value(source.image), mask=source.mask, options=self.options()
@@ -195,7 +201,7 @@ it then calls the larger single nuclei clusters.""",
 
         clustered = ~result.single & ~np.isnan(result.probability)
         for name, members in ((self.single_name.value, result.single), (self.cluster_name.value, clustered)):
-            add_objects(workspace, name, keep_objects(labels, members), objects.parent_image)
+            add_objects(workspace, name, keep_objects(labels, members), objects.image)
             subset = [members, np.flatnonzero(members) + 1, result.probability[members]]
             for column, values in zip(self._subset_columns(name), subset):
                 column.record(workspace, values)

@@ -26,8 +26,7 @@ def outcomes(weights: Path, source: Source) -> np.ndarray:
     """A row for each object found: its features, then 1 if it matches a true nucleus at IoU 0.5."""
     image, truth, spacing = source.read()
     found = identify_nuclei(image, spacing=spacing, options=IdentifyOptions(least_quality=0, weights=weights))
-    comparison = compare_segmentations(truth, found.labels)
-    right = np.isin(np.arange(len(found.quality)) + 1, comparison.found_label[comparison.iou > 0.5])
+    right = compare_segmentations(truth, found.labels).found.iou > 0.5
     return np.column_stack([found.quality_features, right])
 
 

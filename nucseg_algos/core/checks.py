@@ -6,9 +6,11 @@ import numbers
 from typing import Any, Sequence
 
 import numpy as np
+from scipy import ndimage
 
 MIN_DIAMETER = 3.0  # pixels; anything smaller has no shape to segment
 MAX_DIAMETER = 2000.0
+_MOST_PIECES = 4  # of one object
 
 
 def as_grey(image: Any, dimensions: Sequence[int] = (2, 3), name: str = "image") -> np.ndarray:
@@ -78,6 +80,15 @@ def as_labels(labels: Any, name: str = "labels") -> np.ndarray:
             "Pass a label image, not an intensity image."
         )
     return array.astype(np.int32, copy=False)
+
+
+def require_instances(labels: np.ndarray, name: str) -> None:
+    """A binary mask, read as labels, would pass for one object in many pieces."""
+    if labels.max() == 1 and ndimage.label(labels, np.ones((3,) * labels.ndim))[1] > _MOST_PIECES:
+        raise ValueError(
+            f"The {name} are one object in many pieces, as a binary mask gives. Each nucleus needs its "
+            "own number: load the mask as an image, and number its parts with ConvertImageToObjects."
+        )
 
 
 def require_shape(array: np.ndarray, shape: tuple[int, ...], name: str, of: str = "image") -> None:

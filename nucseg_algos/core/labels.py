@@ -92,17 +92,19 @@ def relabel(labels: np.ndarray, new_labels: np.ndarray) -> np.ndarray:
     return np.concatenate([[0], new_labels]).astype(np.int32).take(labels)
 
 
-def touches_border(labels: np.ndarray, count: int, mask: np.ndarray | None = None) -> np.ndarray:
-    """For the labels 1..count, whether the image's sides or the mask's edge cut the object.
+def border_labels(labels: np.ndarray, mask: np.ndarray | None = None) -> np.ndarray:
+    """The labels, with repeats and zeros, that the image's sides or the mask's edge cut.
 
     The top and bottom of a stack do not count: in a thin stack they touch every nucleus.
     """
-    cut = np.zeros(count + 1, bool)
-    cut[labels[..., [0, -1]]] = True
-    cut[labels[..., [0, -1], :]] = True
-    if mask is not None:
-        cut[labels[ndimage.binary_dilation(~mask)]] = True
-    return cut[1:]
+    rims = [labels[..., [0, -1]], labels[..., [0, -1], :]]
+    rims += [] if mask is None else [labels[ndimage.binary_dilation(~mask)]]
+    return np.concatenate([rim.ravel() for rim in rims])
+
+
+def touches_border(labels: np.ndarray, count: int, mask: np.ndarray | None = None) -> np.ndarray:
+    """For the labels 1..count, whether they are among `border_labels`."""
+    return np.bincount(border_labels(labels, mask), minlength=count + 1)[1:] > 0
 
 
 def ball_size(diameter: float, spacing: Sequence[float] | np.ndarray) -> float:

@@ -5,13 +5,18 @@ from __future__ import annotations
 import numpy as np
 from scipy import ndimage
 
+from ..core import checks
+
 
 def edge_contrast(image: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """EI_i for each nucleus and each neighbour i that it touches.
 
     The common edge is the part of the neighbour that one dilation of the nucleus covers.
     """
-    contrasts = []
+    image, labels, contrasts = checks.as_grey(image), checks.as_labels(labels), []
+    checks.require_shape(labels, image.shape, "labels")
+    if labels.max() > labels.size:  # find_objects makes an entry for every possible label
+        labels = np.searchsorted(np.union1d(labels, 0), labels)
     for label, box in enumerate(ndimage.find_objects(labels), 1):
         if box is None:
             continue

@@ -62,8 +62,7 @@ def test_quality_is_lower_where_objects_are_wrong():
     hard = Layout(24, coverage=0.6, clustered=0.9, squeeze=0.25, size_spread=0.3)
     field = simulate_field((500, 500), seed=4, layout=hard, stain=Stain(seam=0), optics=Optics(2, noise=0.3))
     result = identify_nuclei(field.image, options=IdentifyOptions(least_quality=0))
-    comparison = compare_segmentations(field.labels, result.labels)
-    right = np.isin(np.arange(len(result.quality)) + 1, comparison.found_label[comparison.iou > 0.5])
+    right = compare_segmentations(field.labels, result.labels).found.iou > 0.5
     assert result.quality[right].mean() > result.quality[~right].mean()
     assert right[result.single].mean() > right[~result.single].mean()
     assert result.doubtful_share > 0.1

@@ -10,7 +10,13 @@ import tifffile
 from nucseg import PIPELINES
 from nucseg.headless import PipelineError, run_pipeline, with_spacing
 from nucseg.workbench import Pipeline, load_plugins
-from nucseg_algos import compare_segmentations, identify_nuclei, segment_gradient_distance, segment_multiscale
+from nucseg_algos import (
+    compare_segmentations,
+    identify_nuclei,
+    pooled_fmean,
+    segment_gradient_distance,
+    segment_multiscale,
+)
 from nucseg_algos.simulation import Layout, Optics, Stain, simulate_field
 from tests.shapes import SPACING
 
@@ -25,6 +31,7 @@ STACK_PIPELINES = {
     "gradient_distance_3d": (0.85, segment_gradient_distance),
     "lin2003": (0.7, None),
 }
+PAIRED = ["accuracy_2d", "accuracy_3d"]
 
 
 def rows(path):
@@ -51,14 +58,14 @@ def images(tmp_path_factory, like_gudla):
 
 def test_every_pipeline_is_tested_and_annotated():
     load_plugins()
-    assert {path.stem for path in PIPELINES.glob("*.cppipe")} == {*FIELD_PIPELINES, *STACK_PIPELINES}
+    assert {path.stem for path in PIPELINES.glob("*.cppipe")} == {*FIELD_PIPELINES, *STACK_PIPELINES, *PAIRED}
     for path in PIPELINES.glob("*.cppipe"):
         pipeline = Pipeline()
         pipeline.load(str(path))
         assert len(pipeline.modules()) == path.read_text().count("[module_num:")
         for module in pipeline.modules():
             assert module.notes
-            if module.module_num > 4:
+            if module.module_num > 4 and path.stem not in PAIRED:  # their metadata needs Java
                 module.test_valid(pipeline)
 
 
@@ -102,6 +109,33 @@ def test_stack_pipeline_writes_labels_outlines_and_tables(name, stack, tmp_path)
     assert (counts["whole.tif"], counts["flat.tif"]) == (labels.max(), 0)
     assert min(counts["one.tif"], counts["two.tif"]) > 3
     assert len(rows(results / "Nuclei.csv")) == sum(counts.values())
+
+
+@pytest.mark.parametrize("ndim", [2, 3])
+def test_accuracy_pipeline_pairs_images_with_labels_by_name(field, stack, ndim, tmp_path):
+    sample, spacing = ((field, None), (stack, SPACING))[ndim - 2]
+    pairs = {
+        ("a.tif", "a_truth.tif"): (sample.as_uint16(), 3 * sample.labels),
+        ("images/b.tif", "labels/b.TIFF"): (sample.as_uint16()[..., :90], sample.labels[..., :90]),
+        ("images/empty.tif", "labels/empty.tif"): (0 * sample.as_uint16(), 0 * sample.labels),
+    }
+    for names, arrays in pairs.items():
+        for name, pixels in zip(names, arrays):
+            (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+            tifffile.imwrite(tmp_path / "in" / name, pixels.astype(np.uint16))
+    pipeline = with_spacing(PIPELINES / f"accuracy_{ndim}d.cppipe", SPACING, tmp_path)
+    run_pipeline(pipeline, tmp_path / "in", tmp_path / "out")
+    expected = [
+        compare_segmentations(truth, identify_nuclei(image, spacing=spacing).labels, spacing=spacing)
+        for image, truth in pairs.values()
+    ]
+    images = rows(tmp_path / "out" / "Image.csv")
+    assert [float(row["Accuracy_Fmean_Nuclei_Truth"]) for row in images] == pytest.approx(
+        [e.fmean for e in expected]
+    )
+    assert float(images[0]["Accuracy_MeanRMSD_Nuclei_Truth"]) == pytest.approx(expected[0].mean_rmsd)
+    run = {row["Key"]: row["Value"] for row in rows(tmp_path / "out" / "Experiment.csv")}
+    assert float(run["Accuracy_Fmean_Nuclei_Truth"]) == pytest.approx(pooled_fmean(expected))
 
 
 def test_an_impossible_setting_stops_the_run_with_its_cause(images, tmp_path):

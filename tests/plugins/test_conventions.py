@@ -16,6 +16,15 @@ INPUTS = {
     "WatershedMergeByModel": {"x_name": "DNA", "binary_name": "Binary"},
     "ClassifyNucleiSingleCluster": {"x_name": "Given", "image_name": "DNA", "wants_features": True},
     "Segment3DGradientDistance": {"x_name": "DNA", "corrected__wanted": True, "relief__wanted": True},
+    "MeasureSegmentationAccuracy": {
+        **{"x_name": "Given", "true_name": "Other", "spacing__override": True},
+        **{
+            "foreground__wanted": True,
+            "foreground__choice": "Binary",
+            "image__wanted": True,
+            "image__choice": "DNA",
+        },
+    },
 }
 pytestmark = pytest.mark.parametrize("name", INPUTS)
 
@@ -31,9 +40,14 @@ def run(name, image, labels, mask=None, slices=None):
     bench.add_image("DNA", image, mask)
     bench.add_image("Binary", labels > 0)
     bench.add_objects("Given", labels)
+    bench.add_objects("Other", labels)
     module.show_window = True
-    bench.run(module)
+    module.post_run(bench.run(module))
     return bench, module
+
+
+def advanced(name):
+    return make_module(name, **({} if "Measure" in name else {"advanced": True}), **INPUTS[name])
 
 
 def test_the_module_has_its_own_file(name):
@@ -74,10 +88,7 @@ def test_measurements_are_those_declared(name, field, case, slices):
 
 
 def test_advanced_settings_start_at_the_defaults(name):
-    assert (
-        make_module(name, advanced=True, **INPUTS[name]).options()
-        == make_module(name, **INPUTS[name]).options()
-    )
+    assert advanced(name).options() == make_module(name, **INPUTS[name]).options()
 
 
 def test_a_colour_image_is_refused(name, field):
@@ -86,7 +97,7 @@ def test_a_colour_image_is_refused(name, field):
 
 
 def test_a_mistyped_number_is_refused(name, field):
-    module = make_module(name, advanced=True, **INPUTS[name])
+    module = advanced(name)
     number = next(each for each in module.visible_settings() if type(each).__name__ == "Float")
     number.value = "0,5"
     with pytest.raises(ValueError, match=r'correct the setting .* "0,5"'):

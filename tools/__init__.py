@@ -1,0 +1,1 @@
+"""Scripts that build the environment, the pipelines and the pictures."""

@@ -1,0 +1,1 @@
+"""Write the files in pipelines/ with CellProfiler's own serialiser: `make pipelines`."""
