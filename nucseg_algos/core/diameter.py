@@ -29,6 +29,8 @@ _RESOLVED = {2: 7.0, 3: 5.0}  # blocks; a smaller estimate is made again on a fi
 _LEVEL_SHARES = np.array([0.2, 0.4, 0.6, 0.8])  # of all edge strength, lying below each level
 _NOISE_GRADIENTS = {2: 4.0, 3: 2.0}  # times the lower quartile of the gradient
 _BLUR_CORRECTION = {2: 0.9, 3: 1.0}  # blobs against labelled nuclei
+# Smoothing adds this many blocks, in quadrature, to a 3D blob. That of 2-pixel blocks offsets other errors.
+_SWELLING = 5.5
 _VOTE_POWER = {2: 0.75, 3: 0.5}  # of a blob's size: as its diameter to the power 1.5
 _TALLEST = 2.0  # height over width, beyond which a blob soon loses its vote
 _HAZE_SHARE, _HAZE_SIGMA = 0.7, 8.0  # the latter in blocks
@@ -55,6 +57,9 @@ def typical_size(image: np.ndarray, valid: np.ndarray | None, spacing: Sequence[
         width, height = _voted_size(
             view[window], usable, np.multiply(spacing, factors) / block, _LARGEST_VOTER / block
         )
+        if ndim == 3 and block > 2 and width:
+            shrinkage = np.sqrt(max(1 - _SWELLING**2 * (1 - 4 / block**2) / width**2, 0.25))
+            width, height = float(width * shrinkage), float(height * shrinkage)
         if width >= _RESOLVED[ndim] or block == 1:
             diameter = round(max(_BLUR_CORRECTION[ndim] * width * block, SMALLEST_ESTIMATE), 1)
             return Size(diameter, height * factors[0] if ndim == 3 and width else None)

@@ -156,3 +156,9 @@ def test_labels_never_have_gaps(image, diameter, depth):
 def test_bad_input_is_named(shape, spacing, message):
     with pytest.raises(ValueError, match=message):
         segment_gradient_distance(np.zeros(shape), spacing=spacing)
+
+
+@pytest.mark.parametrize("diameter", [16, 24, 45])
+def test_the_diameter_does_not_grow_with_the_width_of_the_stack(diameter):
+    stack = simulate_field((16, 400, 400), seed=5, layout=Layout(diameter, coverage=0.1), spacing=SPACING)
+    assert estimate_diameter(stack.image, spacing=SPACING) == pytest.approx(diameter, rel=0.25)
