@@ -3,7 +3,7 @@ READY := .venv/.ready
 TOOLS := .venv-lint
 SOURCE := nucseg_algos nucseg plugins benchmarks tools training
 
-.PHONY: demo test bench lint pipelines
+.PHONY: demo test bench papers lint pipelines
 
 demo: $(READY)
 	@$(PYTHON) -m nucseg.demo --images "$$IMAGES" --spacing "$$SPACING"
@@ -15,8 +15,11 @@ bench: $(READY)
 	@test -n "$$DATA" || { echo "Name the folder of labelled sets: make bench DATA=folder"; exit 2; }
 	$(PYTHON) -m benchmarks "$$DATA" $(SETS)
 
+papers: $(READY)
+	$(PYTHON) -m benchmarks.papers --data "$$DATA" $(PARTS)
+
 pipelines: $(READY)
-	$(PYTHON) tools/build_pipelines.py
+	$(PYTHON) -m tools.pipelines
 
 lint: $(TOOLS)/.ready
 	$(TOOLS)/bin/ruff check .
