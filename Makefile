@@ -3,10 +3,13 @@ READY := .venv/.ready
 TOOLS := .venv-lint
 SOURCE := nucseg_algos nucseg plugins benchmarks tools training
 
-.PHONY: demo test bench papers lint pipelines
+.PHONY: demo demo-fish test bench papers lint pipelines
 
 demo: $(READY)
 	@$(PYTHON) -m nucseg.demo --images "$$IMAGES" --spacing "$$SPACING"
+
+demo-fish: $(READY)
+	@$(PYTHON) -m nucseg.fish_demo
 
 test: $(READY)
 	$(PYTHON) -m pytest

@@ -9,29 +9,32 @@ from .data import find_sets, read_set
 from .fields import benchmark_fields
 from .report import Report
 from .scaling import benchmark_scaling
+from .spots import benchmark_spots
 from .stacks import benchmark_stacks
 
-SCALING = "scaling"
+SIMULATED = {"scaling": benchmark_scaling, "spots": benchmark_spots}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("data", type=Path, help="a folder of <set>/val/images and <set>/val/labels")
-    parser.add_argument("sets", nargs="*", help=f'the sets to run, and "{SCALING}" (default: all)')
+    parser.add_argument(
+        "sets", nargs="*", help=f"the sets to run, and {' or '.join(SIMULATED)} (default: all)"
+    )
     parser.add_argument("--output", type=Path, default=Path("bench-output"))
     arguments = parser.parse_args()
     sets = find_sets(arguments.data.expanduser())
     if not sets:
         parser.error(f"{arguments.data} holds no <set>/val/images folder")
-    for name in set(arguments.sets) - {*sets, SCALING}:
+    for name in set(arguments.sets) - {*sets, *SIMULATED}:
         parser.error(f"there is no set {name}; there are {', '.join(sets)}")
     arguments.output.mkdir(parents=True, exist_ok=True)
 
     report = Report()
-    for name in arguments.sets or [*sets, SCALING]:
+    for name in arguments.sets or [*sets, *SIMULATED]:
         print(f"Measuring {name} ...", flush=True)
-        if name == SCALING:
-            benchmark_scaling(report)
+        if name in SIMULATED:
+            SIMULATED[name](report)
             continue
         samples = read_set(arguments.data.expanduser(), name)
         benchmark = benchmark_fields if samples[0].spacing is None else benchmark_stacks

@@ -39,7 +39,10 @@ def make_module(name: str, **values: Any) -> Any:
 
 def set_values(module: Any, values: Mapping[str, Any]) -> None:
     for path, value in values.items():
-        functools.reduce(getattr, path.split("__"), module).value = value
+        setting = module
+        for step in path.split("__"):
+            setting = setting[int(step)] if step.isdigit() else getattr(setting, step)
+        setting.value = value
 
 
 class Workbench:
@@ -63,9 +66,10 @@ class Workbench:
         dimensions = 2 if self.spacing is None else 3
         self.images.add(name, Image(pixels, mask=mask, dimensions=dimensions, spacing=self.spacing))
 
-    def add_objects(self, name: str, labels: np.ndarray) -> None:
+    def add_objects(self, name: str, labels: np.ndarray, parent: str | None = None) -> None:
         objects = Objects()
         objects.segmented = labels
+        objects.parent_image = parent and self.images.get_image(parent)
         self.objects.add_objects(objects, name)
 
     def run(self, *chain: Any) -> Workspace:

@@ -18,6 +18,9 @@ from .regions.min_area import estimate_min_area
 from .regions.options import Merging, SplitOptions
 from .regions.split import split_nuclei
 from .regions.watershed import watershed
+from .spots.centres import nearest_spot_distances, spot_centres
+from .spots.distributions import compare_positions
+from .spots.positions import measure_spots
 
 __version__ = "0.1.0"
 
@@ -36,6 +39,7 @@ __all__ = [
     "StackThreshold",
     "ThresholdOptions",
     "classify_nuclei",
+    "compare_positions",
     "compare_segmentations",
     "edge_contrast",
     "enhance_edges",
@@ -43,6 +47,8 @@ __all__ = [
     "estimate_min_area",
     "fisher_ratios",
     "identify_nuclei",
+    "measure_spots",
+    "nearest_spot_distances",
     "object_features",
     "pooled",
     "pooled_f1",
@@ -50,6 +56,7 @@ __all__ = [
     "segment_gradient_distance",
     "segment_multiscale",
     "split_nuclei",
+    "spot_centres",
     "threshold_entropy",
     "watershed",
 ]

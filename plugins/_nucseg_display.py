@@ -22,6 +22,12 @@ def contrast(pixels: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
     return np.clip((np.nan_to_num(pixels) - low) / ((high - low) or 1), 0, 1).astype(np.float32)
 
 
+def backdrop(objects: Any) -> np.ndarray:
+    """The grey image in which objects were found, or black if it is not known."""
+    pixels = np.zeros(objects.labels.shape) if objects.image is None else objects.image.pixel_data
+    return pixels.mean(axis=-1) if pixels.ndim > objects.labels.ndim else pixels
+
+
 def outlined(grey: np.ndarray, *layers: tuple[np.ndarray, Sequence[float]]) -> np.ndarray:
     """A colour picture with each layer's objects outlined in its colour, later ones on top."""
     picture = np.repeat(grey[..., None], 3, axis=-1)

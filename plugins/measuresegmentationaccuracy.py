@@ -71,7 +71,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from _nucseg_display import GREEN, MAGENTA, YELLOW, contrast, keep_for_display, outlined, show
+from _nucseg_display import GREEN, MAGENTA, YELLOW, backdrop, contrast, keep_for_display, outlined, show
 from _nucseg_module import GUDLA_2008, Column, NucsegModule, read_grey, read_labels
 from _nucseg_settings import OptionalInput, SpacingSettings
 from cellprofiler_core.constants.measurement import COLTYPE_FLOAT, COLTYPE_INTEGER, EXPERIMENT, IMAGE
@@ -219,9 +219,7 @@ class MeasureSegmentationAccuracy(NucsegModule):
             outcomes.append(spread[0])
         self.record(workspace, values)
         if self.show_window:
-            pixels = np.zeros(found.shape) if ours.image is None else ours.image.pixel_data
-            pixels = pixels.mean(axis=-1) if pixels.ndim > found.ndim else pixels
-            keep_for_display(workspace, truth, pixels=pixels, found=found, truth=truth)
+            keep_for_display(workspace, truth, pixels=backdrop(ours), found=found, truth=truth)
             workspace.display_data.outcomes = outcomes
             workspace.display_data.table = [
                 ["", "Found", "True"],

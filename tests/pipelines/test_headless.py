@@ -31,7 +31,7 @@ STACK_PIPELINES = {
     "gradient_distance_3d": (0.85, segment_gradient_distance),
     "lin2003": (0.7, None),
 }
-PAIRED = ["accuracy_2d", "accuracy_3d"]
+PAIRED = ["accuracy_2d", "accuracy_3d", "fish_positions_2d", "fish_positions_3d"]
 
 
 def rows(path):

@@ -25,6 +25,10 @@ INPUTS = {
             "image__choice": "DNA",
         },
     },
+    "MeasureSpotPositions": {
+        **{"x_name": "Given", "spacing__override": True, "summarize": False, "sets__0__name": "Other"},
+        **{"sets__0__image__wanted": True, "sets__0__image__choice": "DNA"},
+    },
 }
 pytestmark = pytest.mark.parametrize("name", INPUTS)
 

@@ -8,7 +8,9 @@ import pytest
 ROOT = Path(__file__).parents[2]
 STANDARD = {
     "__future__",
+    "collections",
     "copy",
+    "csv",
     "dataclasses",
     "enum",
     "functools",
@@ -27,10 +29,10 @@ LIBRARIES = {"numpy", "scipy", "sklearn", "pywt", *(f"skimage.{part}" for part i
 HELPERS = {path.stem for path in (ROOT / "plugins").glob("_*.py")}
 ALLOWED = {
     "nucseg_algos": STANDARD | LIBRARIES,
-    "plugins": STANDARD | LIBRARIES | HELPERS | {"cellprofiler_core", "nucseg_algos"},
+    "plugins": STANDARD | LIBRARIES | HELPERS | {"cellprofiler_core", "matplotlib", "nucseg_algos"},
 }
 # A subpackage may import only from those before it.
-FLOW = ["core", "cues", "regions", "learned", "quality", "evaluation", "simulation"]
+FLOW = ["core", "cues", "regions", "learned", "quality", "evaluation", "spots", "simulation"]
 
 
 def imports(path):

@@ -6,6 +6,7 @@ from nucseg import PIPELINES
 from nucseg.workbench import Pipeline
 
 from .classical import gradient_distance_3d, gudla2008, lin2003, multiscale_2d
+from .fish import fish_positions
 from .learned import accuracy, nuclei
 
 
@@ -16,6 +17,7 @@ def main() -> None:
     for ndim in (2, 3):
         pipelines[f"nuclei_{ndim}d"] = nuclei(stacks=ndim == 3)
         pipelines[f"accuracy_{ndim}d"] = accuracy(stacks=ndim == 3)
+        pipelines[f"fish_positions_{ndim}d"] = fish_positions(stacks=ndim == 3)
     for name, modules in pipelines.items():
         pipeline = Pipeline()
         for number, module in enumerate(modules, 1):

@@ -93,7 +93,7 @@ def save(image: str, suffix: str, note: str, **values: Any) -> Any:
     return noted("SaveImages", note, image_name=image, root_dir="Default Input Folder|", **names, **values)
 
 
-def output_modules(outlines: dict[str, str], legend: str, picture_format: str = "png") -> list[Any]:
+def outline_picture(image: str, outlines: dict[str, str], legend: str, picture_format: str) -> list[Any]:
     overlay = noted(
         "OverlayOutlines",
         f"Draws the outlines: {legend}. Change the colors here.",
@@ -104,6 +104,25 @@ def output_modules(outlines: dict[str, str], legend: str, picture_format: str = 
         overlay.add_outline()
     for group, (objects, colour) in zip(overlay.outlines, outlines.items()):
         group.objects_name.value, group.color.value = objects, colour
+    return [
+        noted(
+            "RescaleIntensity",
+            "Brightens the image for the outline picture only. Nothing to change.",
+            x_name=image,
+            y_name="Stretched",
+        ),
+        overlay,
+        save(
+            "Outlines",
+            "_outlines",
+            "Saves the outline picture. Look at a few before you trust the tables; untick this module "
+            "to save time and space.",
+            file_format=picture_format,
+        ),
+    ]
+
+
+def output_modules(outlines: dict[str, str], legend: str, picture_format: str = "png") -> list[Any]:
     return [
         noted(
             "ConvertObjectsToImage",
@@ -119,20 +138,7 @@ def output_modules(outlines: dict[str, str], legend: str, picture_format: str = 
             "different folders share a name, choose to create subfolders, here and in the next SaveImages.",
             bit_depth="No conversion",
         ),
-        noted(
-            "RescaleIntensity",
-            "Brightens the image for the outline picture only. Nothing to change.",
-            x_name="DNA",
-            y_name="Stretched",
-        ),
-        overlay,
-        save(
-            "Outlines",
-            "_outlines",
-            "Saves the outline picture. Look at a few before you trust the tables; untick this module "
-            "to save time and space.",
-            file_format=picture_format,
-        ),
+        *outline_picture("DNA", outlines, legend, picture_format),
         export(
             "Writes Image.csv, one row an image, and Nuclei.csv, one row an object. Add Measure modules "
             "above this one for more columns.",

@@ -1,0 +1,1 @@
+"""Where spots lie in their nuclei."""
