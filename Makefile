@@ -3,7 +3,7 @@ READY := .venv/.ready
 TOOLS := .venv-lint
 SOURCE := nucseg_algos nucseg plugins benchmarks tools training
 
-.PHONY: demo demo-fish test bench papers lint pipelines
+.PHONY: demo demo-fish test test-installs test-gui bundle reference bench papers lint pipelines
 
 demo: $(READY)
 	@$(PYTHON) -m nucseg.demo --images "$$IMAGES" --spacing "$$SPACING"
@@ -13,6 +13,19 @@ demo-fish: $(READY)
 
 test: $(READY)
 	$(PYTHON) -m pytest
+
+test-installs: $(READY) .venv-stock/.ready .venv-cp5/.ready .venv-current/.ready
+	.venv-current/bin/python -m pytest tests/algos nucseg_algos
+	$(PYTHON) -m pytest tests/installs
+
+test-gui: $(READY) .venv-gui/.ready
+	$(PYTHON) -m pytest tests/gui
+
+bundle: $(READY)
+	$(PYTHON) -m tools.bundle dist
+
+reference: $(READY)
+	$(PYTHON) -m tools.module_reference
 
 bench: $(READY)
 	@test -n "$$DATA" || { echo "Name the folder of labelled sets: make bench DATA=folder"; exit 2; }
@@ -29,9 +42,9 @@ lint: $(TOOLS)/.ready
 	$(TOOLS)/bin/ruff format --check .
 	$(TOOLS)/bin/mypy $(SOURCE)
 
-$(READY): setup.cfg tools/make_env.py tools/headless-overrides.txt
+%/.ready: setup.cfg tools/make_env.py tools/headless-overrides.txt
 	@command -v python3 >/dev/null || { echo "Python is missing: sudo apt install python3 python3-venv"; exit 2; }
-	@python3 tools/make_env.py
+	@python3 tools/make_env.py $*
 	@touch $@
 
 $(TOOLS)/.ready: $(READY)

@@ -8,39 +8,13 @@ import itertools
 import sys
 from pathlib import Path
 
-import tifffile
-
 from nucseg_algos.core.checks import as_spacing
-from nucseg_algos.simulation import Layout, Optics, Stain, simulate_field
 
 from . import PIPELINES
 from .headless import PipelineError, run_pipeline, with_spacing
+from .samples import SAMPLE_SPACING, write_sample_fields, write_sample_stack
 
-SAMPLE_FIELDS = {
-    "cultured_cells": (Layout(30, coverage=0.2), Stain(), Optics()),
-    "crowded": (Layout(36, coverage=0.45, clustered=0.6), Stain(brightness_spread=0.3), Optics()),
-    "uneven_light": (
-        Layout(60, coverage=0.2),
-        Stain(chromocentres=0.8),
-        Optics(background=0.5, shading=0.35),
-    ),
-}
-SAMPLE_SPACING = (1.0, 0.45, 0.45)
 PIPELINE_2D, PIPELINE_3D = PIPELINES / "nuclei_2d.cppipe", PIPELINES / "nuclei_3d.cppipe"
-
-
-def write_sample_fields(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for seed, (name, (layout, stain, optics)) in enumerate(SAMPLE_FIELDS.items()):
-        field = simulate_field((520, 696), seed=seed, layout=layout, stain=stain, optics=optics)
-        tifffile.imwrite(folder / f"{name}.tif", field.as_uint16())
-
-
-def write_sample_stack(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    layout, optics = Layout(24, coverage=0.15, clustered=0.6), Optics(haze=0.3, attenuation=0.7, noise=0.1)
-    stack = simulate_field((24, 200, 200), seed=0, layout=layout, optics=optics, spacing=SAMPLE_SPACING)
-    tifffile.imwrite(folder / "tissue.tif", stack.as_uint16())
 
 
 def unused_folder(parent: Path) -> Path:

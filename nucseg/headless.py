@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import importlib.util
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Sequence
+from typing import NamedTuple, Sequence
 
 from . import PLUGINS
 
@@ -15,6 +17,37 @@ _LOG_TAIL = 12  # lines
 
 class PipelineError(RuntimeError):
     pass
+
+
+class CellProfiler(NamedTuple):
+    command: Sequence[str | Path] = (sys.executable, "-m", "cellprofiler")
+    plugins: Path = PLUGINS
+
+    @classmethod
+    def find(cls, program: str | None, plugins: Path) -> CellProfiler:
+        """The named program, or else the CellProfiler of this Python, or else the one on the path."""
+        if program is None and importlib.util.find_spec("cellprofiler"):
+            return cls(plugins=plugins)
+        found = shutil.which(str(Path(program or "cellprofiler").expanduser()))
+        if found is None:
+            raise PipelineError(
+                f"{program or 'CellProfiler'} was not found. Give its full path with --cellprofiler: "
+                "CellProfiler.exe on Windows, CellProfiler.app/Contents/MacOS/cp on a Mac."
+            )
+        return cls([found], plugins)
+
+    def call(self, arguments: Sequence[str | Path], log: Path) -> int:
+        """Run it headless, with its messages going to `log`, and return its exit status."""
+        words = [*arguments, "--plugins-directory", self.plugins]
+        command = [
+            *self.command,
+            "-c",
+            *(word.resolve() if isinstance(word, Path) else word for word in words),
+        ]
+        with log.open("w") as output:
+            return subprocess.run(
+                list(map(str, command)), stdout=output, stderr=subprocess.STDOUT, check=False
+            ).returncode
 
 
 def with_spacing(pipeline: Path, spacing: Sequence[float], folder: Path) -> Path:
@@ -27,17 +60,15 @@ def with_spacing(pipeline: Path, spacing: Sequence[float], folder: Path) -> Path
     return folder / pipeline.name
 
 
-def run_pipeline(pipeline: Path, images: Path, results: Path) -> None:
+def run_pipeline(
+    pipeline: Path, images: Path, results: Path, cellprofiler: CellProfiler = CellProfiler()
+) -> None:
     """Analyse a folder of images. CellProfiler's messages go to cellprofiler.log in `results`."""
     if not images.is_dir():
         raise PipelineError(f"{images} is not a folder.")
     results.mkdir(parents=True, exist_ok=True)
-    paths = {"-p": pipeline, "-i": images, "-o": results, "--plugins-directory": PLUGINS}
-    arguments = [word for flag, path in paths.items() for word in (flag, str(path.resolve()))]
     log = results / "cellprofiler.log"
-    with log.open("w") as output:
-        command = [sys.executable, "-m", "cellprofiler", "-c", "-r", *arguments]
-        status = subprocess.run(command, stdout=output, stderr=subprocess.STDOUT, check=False).returncode
+    status = cellprofiler.call(["-r", "-p", pipeline, "-i", images, "-o", results], log)
     # CellProfiler also exits with 0 when it finds no images, or drops a module that it cannot load.
     if status or not (results / "Image.csv").exists():
         tail = "\n".join(log.read_text(errors="replace").splitlines()[-_LOG_TAIL:])

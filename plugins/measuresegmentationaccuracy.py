@@ -168,8 +168,8 @@ class MeasureSegmentationAccuracy(NucsegModule):
         return [self.single, self.foreground, self.image, self.spacing]
 
     def options(self) -> None:
-        if self.x_name.value == self.true_name.value != "None":
-            raise ValueError(f'"{self.x_name.value}" would be compared with itself. Select your labels.')
+        if self.x_name.value == self.true_name.value:
+            raise ValueError("Select two different sets of objects: those to score, and the true ones.")
 
     def _column(self, owner: str, feature: str, kind: str = COLTYPE_FLOAT) -> Column:
         return Column(owner, "Accuracy", f"{feature}_{self.x_name.value}_{self.true_name.value}", kind=kind)
@@ -226,6 +226,7 @@ class MeasureSegmentationAccuracy(NucsegModule):
                 *(
                     [text, *(str((each == kind).sum()) for each in outcomes)]
                     for kind, (text, _) in COLOURS.items()
+                    if kind in np.concatenate(outcomes)
                 ),
                 [f"F1 at {iou:g}, and Fmean", f"{scores.f1(iou):.3f}", f"{scores.fmean:.3f}"],
             ]

@@ -134,7 +134,7 @@ class MeasureSpotPositions(NucsegModule):
     def create_settings(self) -> None:
         self.x_name = LabelSubscriber("Select the nuclei", doc="Whole, single nuclei.")
         self.pixel_size = Float(
-            "Pixel width, in micrometers",
+            "Micrometers per pixel",
             1.0,
             minval=1e-9,
             doc="Leave it at 1 for lengths in pixels. The distance between slices follows from the spacing.",
@@ -188,7 +188,7 @@ class MeasureSpotPositions(NucsegModule):
 
     def options(self) -> list[str]:
         names = [each.name.value for each in self.sets]
-        if len({self.x_name.value, *names}) <= len(names) and "None" not in names:
+        if len({self.x_name.value, *names}) <= len(names):
             raise ValueError("Select different objects for the nuclei and for each set of spots.")
         return names
 

@@ -1,4 +1,4 @@
-"""Install CellProfiler 4.2.8.1 and this checkout in .venv. Needs only the standard library."""
+"""Build one of the Python environments, named by its folder. Needs only the standard library."""
 
 from __future__ import annotations
 
@@ -9,9 +9,27 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ENVIRONMENT = ROOT / ".venv"
 INSTALLER = ROOT / ".venv-uv"
 MAC = sys.platform == "darwin"
+
+_AS_MYSQLDB = (
+    "import pymysql; pymysql.install_as_MySQLdb(); "
+    "pymysql.escape_string = lambda text, escape=pymysql.converters.escape_string: escape(text).encode()\n"
+)
+# NumPy is the desktop app's version.
+_STOCK = ["cellprofiler==4.2.8.1", "numpy==1.23.1", "setuptools<81"]
+_NIGHTLIES = ["cellprofiler", "cellprofiler-core", "cellprofiler-library", "centriole"]
+# The versions of Python that will do, best first, and what to install. With none, conda-forge supplies it.
+ENVIRONMENTS = {
+    ".venv": (["3.8", "3.9"], ["numpy==1.23.1", "pymysql", "--editable", ".[cellprofiler,test]"]),
+    ".venv-stock": (["3.8", "3.9"], _STOCK),
+    ".venv-cp5": (
+        ["3.9"],
+        [*(f"{name}-nightly==5.0.0.dev784" for name in _NIGHTLIES), "appose", "setuptools<81"],
+    ),
+    ".venv-current": ([f"3.{minor}" for minor in range(16, 10, -1)], ["--editable", ".[test]"]),
+    ".venv-gui": ([], [*_STOCK, "matplotlib<3.8"]),
+}
 
 
 def succeeds(*command: str | Path) -> bool:
@@ -43,14 +61,14 @@ def missing_prerequisites() -> list[str]:
     return [f"  {what}: {remedy}" for probe, what, remedy in needs if not succeeds(*probe)]
 
 
-def old_python() -> str:
-    """An interpreter that CellProfiler 4 runs on, or else the version for uv to fetch."""
+def find_python(versions: list[str]) -> str:
+    """An interpreter of one of these versions, or else the version for uv to fetch."""
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")) / "versions"
-    for version in ("3.8", "3.9"):
+    for version in versions:
         for python in [*map(str, pyenv.glob(f"{version}.*/bin/python")), f"python{version}"]:
             if succeeds(python, "--version"):
                 return shutil.which(python) or python
-    return "3.8"
+    return versions[-1]
 
 
 def java_home() -> str:
@@ -73,26 +91,27 @@ def main() -> None:
             )
         )
     os.environ.setdefault("JAVA_HOME", java_home())
-    print(f"Installing CellProfiler in {ENVIRONMENT}; this takes about a minute.", flush=True)
+    name = sys.argv[1] if sys.argv[1:] else ".venv"
+    (versions, packages), environment = ENVIRONMENTS[name], ROOT / name
+    print(f"Installing {environment}; this takes about a minute.", flush=True)
     uv, failed = INSTALLER / "bin" / "uv", "The installation failed, for the reason above."
-    run(failed, sys.executable, "-m", "venv", INSTALLER)
-    run(failed, INSTALLER / "bin" / "python", "-m", "pip", "install", "--quiet", "uv")
-    no_python = "CellProfiler 4 needs Python 3.8 or 3.9. Install it, then try again: pyenv install 3.8"
-    run(no_python, uv, "venv", "--quiet", "--clear", "--python", old_python(), ENVIRONMENT)
+    if not uv.exists():
+        run(failed, sys.executable, "-m", "venv", INSTALLER)
+        run(failed, INSTALLER / "bin" / "python", "-m", "pip", "install", "--quiet", "uv")
+    if versions:
+        no_python = f"This needs Python {' or '.join(versions)}. Install one, with pyenv for example."
+        run(no_python, uv, "venv", "--quiet", "--clear", "--python", find_python(versions), environment)
+    elif shutil.which("micromamba"):
+        gui = ["python=3.9", "wxpython=4.2.3", "mysqlclient"]
+        run(failed, "micromamba", "create", "--quiet", "--yes", "-p", environment, "-c", "conda-forge", *gui)
+    else:
+        sys.exit("CellProfiler's GUI needs wxPython from conda-forge. Install micromamba, then try again.")
     # uv splits these two paths at spaces, so they are given relative to the checkout.
     pins = ["--override", "tools/headless-overrides.txt", "--build-constraint", "tools/build-constraints.txt"]
-    run(
-        failed,
-        uv,
-        "pip",
-        "install",
-        "--quiet",
-        "--python",
-        ENVIRONMENT,
-        *pins,
-        "--editable",
-        ".[cellprofiler,test]",
-    )
+    run(failed, uv, "pip", "install", "--quiet", "--python", environment / "bin" / "python", *pins, *packages)
+    if name == ".venv":  # ExportToDatabase needs a MySQLdb even for SQLite, and this one needs no compiler
+        site = next(environment.glob("lib/python*/site-packages"))
+        (site / "mysqldb.pth").write_text(_AS_MYSQLDB)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,8 @@ import csv
 import pytest
 
 from nucseg import PIPELINES
-from nucseg.fish_demo import write_fish_samples
 from nucseg.headless import PipelineError, run_pipeline, with_spacing
+from nucseg.samples import write_fish_samples
 from nucseg_algos.simulation import Layout
 from tests.shapes import SPACING
 
@@ -17,9 +17,9 @@ def rows(path):
 def test_a_shift_toward_the_periphery_is_recovered(ndim, tmp_path):
     images, results = tmp_path / "in", tmp_path / "out"
     if ndim == 2:
-        write_fish_samples(images, (520, 696), Layout(50, coverage=0.25), 2)
+        write_fish_samples(images, 2)
     else:
-        write_fish_samples(images, (24, 280, 280), Layout(30, coverage=0.15, layer=0.1), 2, SPACING)
+        write_fish_samples(images, 2, (24, 280, 280), Layout(30, coverage=0.15, layer=0.1), SPACING)
     pipeline = with_spacing(PIPELINES / f"fish_positions_{ndim}d.cppipe", SPACING, tmp_path)
     run_pipeline(pipeline, images, results)
     control, treated, between = rows(results / "SpotPositions_Tests.csv")

@@ -92,7 +92,7 @@ def _find_spots(stacks: bool) -> list[Any]:
 
 def fish_positions(stacks: bool) -> list[Any]:
     purpose = "Measures where FISH spots or foci lie in their nuclei."
-    inputs = paired_inputs(purpose, stacks, "FISH", "fish", "fish", "Grayscale image")
+    inputs = paired_inputs(purpose, stacks, "FISH", "Grayscale image")
     pattern = inputs[1].extraction_methods[0].file_regexp
     pattern.value = pattern.value.replace("(?P<Name>.*?)", "(?P<Name>(?P<Condition>[^_]*?)(_.*?)??)")
     inputs[1].notes = [
@@ -101,7 +101,7 @@ def fish_positions(stacks: bool) -> list[Any]:
     measure = noted(
         "MeasureSpotPositions",
         "Measures the positions, from 0 at the periphery to 1 at the center, and compares the conditions in "
-        "SpotPositions.png and SpotPositions_Tests.csv. Enter your pixel width for lengths in micrometers.",
+        "SpotPositions.png and SpotPositions_Tests.csv. Enter the micrometers per pixel for true lengths.",
         show=True,
         x_name="TrustedNuclei",
         sets__0__name="Spots",

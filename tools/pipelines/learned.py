@@ -48,7 +48,7 @@ def nuclei(stacks: bool) -> list[Any]:
 def accuracy(stacks: bool) -> list[Any]:
     purpose = "Scores a segmentation against label images, in which each nucleus has its own number."
     return [
-        *paired_inputs(purpose, stacks, "Truth", "truth", "labels", "Objects"),
+        *paired_inputs(purpose, stacks, "Truth", "Objects", "labels"),
         noted(
             "IdentifyNuclei",
             "The segmentation to score. Replace it with any modules that make objects named Nuclei.",

@@ -43,15 +43,16 @@ def input_modules(purpose: str, *, stacks: bool = False) -> list[Any]:
     ]
 
 
-def paired_inputs(purpose: str, stacks: bool, other: str, suffix: str, folder: str, kind: str) -> list[Any]:
-    """Each image, as DNA, with the `other` file of its name that has this suffix or lies in this folder."""
-    images, metadata, names, groups = input_modules(purpose, stacks=stacks)
-    by_name = rf'(file does containregexp "(?i)_{suffix}\\.[^.]*$")'
-    rule = rf'or {by_name} (directory does containregexp "[\\\\/]{folder}$")'
+def paired_inputs(purpose: str, stacks: bool, other: str, kind: str, folder: str | None = None) -> list[Any]:
+    """Each image, as DNA, with the file of its name that ends in `other`, or lies in `folder`."""
+    (images, metadata, names, groups), suffix = input_modules(purpose, stacks=stacks), other.lower()
+    rule, elsewhere = rf'or (file does containregexp "(?i)_{suffix}\\.[^.]*$")', ""
+    if folder:
+        rule += rf' (directory does containregexp "[\\\\/]{folder}$")'
+        elsewhere = f', or x.tif in a folder named "{folder}"'
     images.notes = [
-        f"{purpose} Drop the images below. The {other} file of x.tif is x_{suffix}.tif, or x.tif in a folder "
-        f'named "{folder}"; their file types may differ. Names must be unique, and a file with no '
-        "partner is skipped."
+        f"{purpose} Drop the images below. The {other} file of x.tif is x_{suffix}.tif{elsewhere}; their "
+        "file types may differ. Names must be unique, and a file with no partner is skipped."
     ]
     metadata.wants_metadata.value = True
     metadata.extraction_methods[0].file_regexp.value = rf"(?i)^(?P<Name>.*?)(_{suffix})?\.[^.]*$"
