@@ -22,7 +22,7 @@ from .labelled import Source, find_files
 from .simulated import Simulation
 
 # The steps, the crops a step and the simulated images that made the shipped weights.
-_DEFAULTS = {2: (90_000, 16, 2400), 3: (56_000, 6, 1800)}
+_DEFAULTS = {2: (44_000, 16, 2000), 3: (26_000, 6, 1200)}
 
 
 def parse_arguments() -> argparse.Namespace:

@@ -13,6 +13,7 @@ from torch.optim import Optimizer
 
 from .crops import CropSampler
 from .loss import loss
+from .muon import Muon
 from .network import Network
 
 _MUON_RATE = 0.007
@@ -69,7 +70,7 @@ def _optimisers(network: Network) -> list[Optimizer]:
     hidden = [named.pop(name) for name in list(named) if named[name].ndim == 2 and "head" not in name]
     rest = list(named.values())
     return [
-        torch.optim.Muon(hidden, _MUON_RATE, _WEIGHT_DECAY, ns_steps=4),
+        Muon(hidden, _MUON_RATE, _WEIGHT_DECAY),
         torch.optim.Adam(rest, _ADAM_RATE, fused=True),
     ]
 

@@ -29,8 +29,11 @@ class _Layer(nn.Module):
         return self.matrix.view(self.shape[0], *self.shape[2:], self.shape[1]).movedim(-1, 1)
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
-        convolve = functional.conv2d if len(self.shape) == 4 else functional.conv3d
-        features = convolve(features, self.weight, self.bias, padding=self.shape[-1] // 2)
+        if self.shape[-1] == 1:  # as a convolution, this would reorder the channels in memory
+            features = functional.linear(features.movedim(1, -1), self.matrix, self.bias).movedim(-1, 1)
+        else:
+            convolve = functional.conv2d if len(self.shape) == 4 else functional.conv3d
+            features = convolve(features, self.weight, self.bias, padding=1)
         return features if self.norm is None else self.norm(features).relu_()
 
     def folded(self) -> tuple[np.ndarray, np.ndarray]:
