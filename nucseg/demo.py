@@ -8,10 +8,8 @@ import itertools
 import sys
 from pathlib import Path
 
-from nucseg_algos.core.checks import as_spacing
-
 from . import PIPELINES
-from .headless import PipelineError, run_pipeline, with_spacing
+from .headless import PipelineError, parse_spacing, run_pipeline, with_spacing
 from .samples import SAMPLE_SPACING, write_sample_fields, write_sample_stack
 
 PIPELINE_2D, PIPELINE_3D = PIPELINES / "nuclei_2d.cppipe", PIPELINES / "nuclei_3d.cppipe"
@@ -43,13 +41,9 @@ def main() -> None:
     parser.add_argument("--spacing", help='for a folder of stacks: the voxel size as "z y x"')
     arguments = parser.parse_args()
     try:
-        spacing = (
-            as_spacing([float(word) for word in arguments.spacing.split()], 3) if arguments.spacing else None
-        )
-    except ValueError:
-        parser.error(
-            f'the spacing must be three positive numbers, such as "2 0.5 0.5", not "{arguments.spacing}"'
-        )
+        spacing = parse_spacing(arguments.spacing) if arguments.spacing else None
+    except PipelineError as error:
+        parser.error(str(error))
     jobs = [(Path(arguments.images or "").expanduser(), spacing)]
     if not arguments.images:
         jobs = [

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
+import math
 import re
 import shutil
 import subprocess
@@ -48,6 +50,16 @@ class CellProfiler(NamedTuple):
             return subprocess.run(
                 list(map(str, command)), stdout=output, stderr=subprocess.STDOUT, check=False
             ).returncode
+
+
+def parse_spacing(text: str) -> tuple[float, ...]:
+    """Three numbers with spaces or commas between them."""
+    words = text.split() if len(text.split()) == 3 else text.split(",")
+    with contextlib.suppress(ValueError):
+        spacing = tuple(float(word.rstrip(",")) for word in words)
+        if len(spacing) == 3 and all(0 < step < math.inf for step in spacing):
+            return spacing
+    raise PipelineError(f'The spacing must be three positive numbers Z Y X, such as 2 0.5 0.5, not "{text}".')
 
 
 def with_spacing(pipeline: Path, spacing: Sequence[float], folder: Path) -> Path:

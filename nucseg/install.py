@@ -14,7 +14,7 @@ PIPELINE_FOLDER = "nucseg_pipelines"
 _RECORD = "nucseg_files.json"
 
 
-class InstallError(RuntimeError):
+class InstallError(OSError):
     pass
 
 

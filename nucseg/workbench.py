@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
+import sys
 import time
+from pathlib import Path
 from typing import Any, Mapping
 
 import cellprofiler_core.preferences
@@ -22,10 +23,11 @@ from cellprofiler_core.workspace import Workspace  # noqa: E402
 from . import PLUGINS  # noqa: E402
 
 
-@functools.lru_cache(maxsize=None)
-def load_plugins() -> None:
-    cellprofiler_core.preferences.set_plugin_directory(str(PLUGINS), globally=False)
-    importlib.import_module("cellprofiler_core.modules")  # registers the stock modules and the plugins
+def load_plugins(folder: Path = PLUGINS) -> None:
+    """Only the first call in a process has an effect."""
+    if "cellprofiler_core.modules" not in sys.modules:
+        cellprofiler_core.preferences.set_plugin_directory(str(folder), globally=False)
+        importlib.import_module("cellprofiler_core.modules")  # registers the stock modules and the plugins
 
 
 def make_module(name: str, **values: Any) -> Any:

@@ -5,41 +5,14 @@ from __future__ import annotations
 from typing import Any, Sequence
 
 import numpy as np
-from skimage.segmentation import find_boundaries
 
-from nucseg_algos.core.filters import dilate
-
-GREEN = (0.1, 1.0, 0.3)
-MAGENTA = (1.0, 0.2, 1.0)
-YELLOW = (1.0, 0.85, 0.0)
-_PIXELS_PER_LINE_WIDTH = 700  # thinner outlines break up when a large image is shown small
-
-
-def contrast(pixels: np.ndarray, like: np.ndarray | None = None) -> np.ndarray:
-    """The image spread over 0..1 for viewing, on the grey scale of `like` if that is given."""
-    reference = pixels if like is None else like
-    low, high = np.percentile(np.nan_to_num(reference).astype(np.float32), [0.1, 99.9])
-    return np.clip((np.nan_to_num(pixels) - low) / ((high - low) or 1), 0, 1).astype(np.float32)
+from nucseg_algos.core.pictures import fullest
 
 
 def backdrop(objects: Any) -> np.ndarray:
     """The grey image in which objects were found, or black if it is not known."""
     pixels = np.zeros(objects.labels.shape) if objects.image is None else objects.image.pixel_data
     return pixels.mean(axis=-1) if pixels.ndim > objects.labels.ndim else pixels
-
-
-def outlined(grey: np.ndarray, *layers: tuple[np.ndarray, Sequence[float]]) -> np.ndarray:
-    """A colour picture with each layer's objects outlined in its colour, later ones on top."""
-    picture = np.repeat(grey[..., None], 3, axis=-1)
-    for labels, colour in layers:
-        lines = find_boundaries(labels, mode="inner")
-        picture[dilate(lines, max(grey.shape) // _PIXELS_PER_LINE_WIDTH)] = colour
-    return picture
-
-
-def fullest(objects: np.ndarray, axis: int = 0) -> int:
-    """The slice or row of a stack that holds the most foreground."""
-    return int(np.count_nonzero(objects, axis=tuple({0, 1, 2} - {axis})).argmax())
 
 
 def keep_for_display(workspace: Any, objects: np.ndarray, **images: np.ndarray) -> None:

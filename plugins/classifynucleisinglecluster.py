@@ -74,7 +74,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from _nucseg_display import GREEN, MAGENTA, contrast, keep_for_display, outlined, show
+from _nucseg_display import keep_for_display, show
 from _nucseg_module import (
     GUDLA_2008,
     Column,
@@ -93,6 +93,7 @@ from cellprofiler_core.setting.text import Float, LabelName
 from nucseg_algos import ClassifyOptions, classify_nuclei
 from nucseg_algos.core.checks import require_shape
 from nucseg_algos.core.labels import keep_objects, relabel
+from nucseg_algos.core.pictures import GREEN, MAGENTA, contrast, outlined
 
 DEFAULTS = ClassifyOptions()
 FEATURES = {

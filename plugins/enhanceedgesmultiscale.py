@@ -64,7 +64,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from _nucseg_display import contrast, keep_for_display, show
+from _nucseg_display import keep_for_display, show
 from _nucseg_module import GUDLA_2008, Column, NucsegModule, add_image, read_grey
 from _nucseg_settings import DiameterSettings, advanced_switch
 from cellprofiler_core.constants.measurement import COLTYPE_INTEGER, IMAGE
@@ -73,6 +73,7 @@ from cellprofiler_core.setting.subscriber import ImageSubscriber
 from cellprofiler_core.setting.text import Float, ImageName, Integer, Text
 
 from nucseg_algos import EnhanceOptions, enhance_edges
+from nucseg_algos.core.pictures import contrast
 
 DEFAULTS = EnhanceOptions()
 

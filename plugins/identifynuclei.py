@@ -81,7 +81,7 @@ import os
 from typing import Any
 
 import numpy as np
-from _nucseg_display import GREEN, MAGENTA, YELLOW, contrast, outlined, sections, show
+from _nucseg_display import sections, show
 from _nucseg_module import Column, NucsegModule, add_image, add_objects, object_columns, read_grey
 from _nucseg_settings import DiameterSettings, OptionalImage, SpacingSettings, advanced_switch
 from cellprofiler_core.constants.measurement import COLTYPE_INTEGER, COLTYPE_VARCHAR_FILE_NAME, IMAGE
@@ -91,6 +91,7 @@ from cellprofiler_core.setting.text import Directory, Filename, Float, LabelName
 
 from nucseg_algos import IdentifyOptions, identify_nuclei
 from nucseg_algos.core.labels import keep_objects
+from nucseg_algos.core.pictures import GREEN, MAGENTA, YELLOW, contrast, outlined
 from nucseg_algos.learned.weights import load_weights
 
 DEFAULTS = IdentifyOptions()

@@ -71,7 +71,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from _nucseg_display import GREEN, MAGENTA, YELLOW, backdrop, contrast, keep_for_display, outlined, show
+from _nucseg_display import backdrop, keep_for_display, show
 from _nucseg_module import GUDLA_2008, Column, NucsegModule, read_grey, read_labels
 from _nucseg_settings import OptionalInput, SpacingSettings
 from cellprofiler_core.constants.measurement import COLTYPE_FLOAT, COLTYPE_INTEGER, EXPERIMENT, IMAGE
@@ -82,6 +82,7 @@ from cellprofiler_core.setting.text import Float
 from nucseg_algos import Outcome, compare_segmentations
 from nucseg_algos.core.checks import require_instances, require_shape
 from nucseg_algos.core.labels import keep_objects
+from nucseg_algos.core.pictures import GREEN, MAGENTA, YELLOW, contrast, outlined
 
 COUNTS = {"TrueCount": "true_count", "FoundCount": "found_count", "Splits": "splits", "Merges": "merges"}
 RATIOS = {

@@ -65,7 +65,7 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
-from _nucseg_display import GREEN, backdrop, contrast, outlined, show
+from _nucseg_display import backdrop, show
 from _nucseg_module import Column, NucsegModule, read_grey, read_labels
 from _nucseg_settings import OptionalInput, SpacingSettings
 from _nucseg_spot_report import Samples, draw_distributions, report_files, write_report
@@ -77,6 +77,7 @@ from cellprofiler_core.setting.text import Directory, Float, Text
 
 from nucseg_algos import measure_spots, nearest_spot_distances, spot_centres
 from nucseg_algos.core.checks import require_shape
+from nucseg_algos.core.pictures import GREEN, contrast, outlined
 from nucseg_algos.spots.distributions import known
 
 POSITIONS = {

@@ -80,7 +80,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from _nucseg_display import GREEN, YELLOW, contrast, outlined, sections, show
+from _nucseg_display import sections, show
 from _nucseg_module import Column, NucsegModule, add_image, add_objects, object_columns, read_grey
 from _nucseg_settings import DiameterSettings, OptionalImage, SpacingSettings, advanced_switch
 from _nucseg_split_settings import SplitSettings
@@ -99,6 +99,7 @@ from nucseg_algos import (
     StackThreshold,
     segment_gradient_distance,
 )
+from nucseg_algos.core.pictures import GREEN, YELLOW, contrast, outlined
 
 DEFAULTS = StackOptions()
 

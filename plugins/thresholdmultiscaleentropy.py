@@ -64,7 +64,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from _nucseg_display import GREEN, contrast, keep_for_display, outlined, show
+from _nucseg_display import keep_for_display, show
 from _nucseg_module import GUDLA_2008, Column, NucsegModule, add_image, read_grey
 from _nucseg_settings import DiameterSettings, OptionalImage, SpacingSettings, advanced_switch
 from cellprofiler_core.constants.measurement import COLTYPE_INTEGER, IMAGE
@@ -73,6 +73,7 @@ from cellprofiler_core.setting.subscriber import ImageSubscriber
 from cellprofiler_core.setting.text import Float, ImageName, Integer
 
 from nucseg_algos import ThresholdOptions, threshold_entropy
+from nucseg_algos.core.pictures import GREEN, contrast, outlined
 
 DEFAULTS = ThresholdOptions()
 

@@ -71,7 +71,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from _nucseg_display import GREEN, MAGENTA, YELLOW, contrast, keep_for_display, outlined, show
+from _nucseg_display import keep_for_display, show
 from _nucseg_module import GUDLA_2008, Column, NucsegModule, add_objects, object_columns, read_grey
 from _nucseg_settings import DiameterSettings, SpacingSettings, advanced_switch
 from _nucseg_split_settings import SplitSettings
@@ -82,6 +82,7 @@ from cellprofiler_core.setting.text import LabelName
 
 from nucseg_algos import SplitOptions, split_nuclei
 from nucseg_algos.core.checks import require_shape
+from nucseg_algos.core.pictures import GREEN, MAGENTA, YELLOW, contrast, outlined
 
 DEFAULTS = SplitOptions()
 

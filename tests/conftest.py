@@ -9,7 +9,7 @@ from tests.shapes import SPACING
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-collect_ignore = [] if importlib.util.find_spec("cellprofiler") else ["plugins", "pipelines"]
+collect_ignore = [] if importlib.util.find_spec("cellprofiler") else ["plugins", "pipelines", "batch"]
 
 
 @pytest.fixture(scope="session")

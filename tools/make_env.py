@@ -21,7 +21,7 @@ _STOCK = ["cellprofiler==4.2.8.1", "numpy==1.23.1", "setuptools<81"]
 _NIGHTLIES = ["cellprofiler", "cellprofiler-core", "cellprofiler-library", "centriole"]
 # The versions of Python that will do, best first, and what to install. With none, conda-forge supplies it.
 ENVIRONMENTS = {
-    ".venv": (["3.8", "3.9"], ["numpy==1.23.1", "pymysql", "--editable", ".[cellprofiler,test]"]),
+    ".venv": (["3.8", "3.9"], ["numpy==1.23.1", "pymysql", "--editable", ".[batch,cellprofiler,test]"]),
     ".venv-stock": (["3.8", "3.9"], _STOCK),
     ".venv-cp5": (
         ["3.9"],

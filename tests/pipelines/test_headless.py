@@ -117,6 +117,7 @@ def test_accuracy_pipeline_pairs_images_with_labels_by_name(field, stack, ndim, 
     pairs = {
         ("a.tif", "a_truth.tif"): (sample.as_uint16(), 3 * sample.labels),
         ("images/b.tif", "labels/b.TIFF"): (sample.as_uint16()[..., :90], sample.labels[..., :90]),
+        ("other/a.tif", "other/a_truth.tif"): (sample.as_uint16()[..., 60:], sample.labels[..., 60:]),
         ("images/empty.tif", "labels/empty.tif"): (0 * sample.as_uint16(), 0 * sample.labels),
     }
     for names, arrays in pairs.items():
@@ -130,8 +131,8 @@ def test_accuracy_pipeline_pairs_images_with_labels_by_name(field, stack, ndim, 
         for image, truth in pairs.values()
     ]
     images = rows(tmp_path / "out" / "Image.csv")
-    assert [float(row["Accuracy_Fmean_Nuclei_Truth"]) for row in images] == pytest.approx(
-        [e.fmean for e in expected]
+    assert sorted(float(row["Accuracy_Fmean_Nuclei_Truth"]) for row in images) == pytest.approx(
+        sorted(e.fmean for e in expected)
     )
     assert float(images[0]["Accuracy_MeanRMSD_Nuclei_Truth"]) == pytest.approx(expected[0].mean_rmsd)
     run = {row["Key"]: row["Value"] for row in rows(tmp_path / "out" / "Experiment.csv")}

@@ -52,12 +52,19 @@ def paired_inputs(purpose: str, stacks: bool, other: str, kind: str, folder: str
         elsewhere = f', or x.tif in a folder named "{folder}"'
     images.notes = [
         f"{purpose} Drop the images below. The {other} file of x.tif is x_{suffix}.tif{elsewhere}; their "
-        "file types may differ. Names must be unique, and a file with no partner is skipped."
+        "file types may differ. A file with no partner is skipped."
     ]
     metadata.wants_metadata.value = True
     metadata.extraction_methods[0].file_regexp.value = rf"(?i)^(?P<Name>.*?)(_{suffix})?\.[^.]*$"
+    metadata.add_extraction_method()
+    by_folder = metadata.extraction_methods[1]
+    by_folder.source.value = "Folder name"
+    by_folder.folder_regexp.value = (
+        r"^(?P<Folder>.*?)([\\/](images|labels))?$" if folder else "(?P<Folder>.*)"
+    )
     metadata.notes = [
-        f"Takes each file's name, less _{suffix}, to pair the files by. Change it for other names."
+        f"Takes each file's name, less _{suffix}, and its folder, to pair the files by. Change it for other "
+        "names."
     ]
     names.assignment_method.value, names.matching_choice.value = "Images matching rules", "Metadata"
     names.add_assignment()
@@ -65,7 +72,7 @@ def paired_inputs(purpose: str, stacks: bool, other: str, kind: str, folder: str
     nuclear.rule_filter.value = rule.replace("or ", "and ", 1).replace(" does ", " doesnot ")
     second.rule_filter.value, second.load_as_choice.value = rule, kind
     second.image_name.value = second.object_name.value = other
-    names.join.build([{"DNA": "Name", other: "Name"}])
+    names.join.build([{"DNA": tag, other: tag} for tag in ("Folder", "Name")])
     spacing = "Enter your stacks' spacing here first. " * stacks
     names.notes = [f"{spacing}Pairs DNA with {other}. Click Update to see that every pair was found."]
     return [images, metadata, names, groups]
