@@ -87,10 +87,11 @@ def segment_gradient_distance(
         stack, diameter=diameter, spacing=spacing, mask=mask, dimensions=(3,), fit_height=options.fit_height
     )
     gains, dark = depth_gains(field.image, field.mask, options.attenuation)
+    flicker = field.flicker  # the median would hide it
     field = replace(field, image=_amplified(field.image, gains, dark))
     if options.median:
         field = replace(field, image=median_per_slice(field.image))
-    splitting = split_field(field, _foreground(field, options), split)
+    splitting = split_field(field, _foreground(field, options, flicker), split)
     features = object_features(splitting.labels, field.image)
     features[Feature.TEXTURE] *= field.scale
     return GradientDistanceResult(
@@ -107,14 +108,14 @@ def segment_gradient_distance(
 
 
 def _amplified(stack: np.ndarray, gains: np.ndarray, dark: float) -> np.ndarray:
-    result = np.subtract(stack, dark, dtype=np.float32)
+    result = np.subtract(stack, dark, dtype=np.result_type(stack, np.float32))
     result *= gains[:, None, None]
-    result += np.float32(dark)
+    result += dark
     return result
 
 
-def _foreground(field: Field, options: StackOptions) -> np.ndarray:
-    foreground = threshold_stack(field.image, field.width, field.mask, options.threshold)
+def _foreground(field: Field, options: StackOptions, flicker: float) -> np.ndarray:
+    foreground = threshold_stack(field.image, field.width, field.mask, options.threshold, flicker)
     if options.clean_up:
         foreground = remove_specks_and_holes(foreground, field.diameter, field.spacing)
     if options.opening:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Iterator, NamedTuple, Sequence
 
 import numpy as np
+from _nucseg_files import require_faithful_loading, require_loadable_stacks
 from cellprofiler_core.constants.measurement import COLTYPE_FLOAT, COLTYPE_INTEGER, IMAGE
 from cellprofiler_core.image import Image
 from cellprofiler_core.module import Module
@@ -14,7 +15,7 @@ from cellprofiler_core.setting.choice import Choice
 from cellprofiler_core.setting.text.number import Number
 
 from nucseg_algos.core.checks import one_channel
-from nucseg_algos.core.labels import find_runs
+from nucseg_algos.core.labels import find_runs, keep_objects
 from nucseg_algos.core.moments import second_moments
 
 GUDLA_2008 = {
@@ -73,6 +74,22 @@ def add_objects(workspace: Any, name: str, labels: np.ndarray, parent: Image | N
     return objects
 
 
+def subset_columns(whole: str, name: str) -> list[Column]:
+    return [
+        Column(whole, "Children", f"{name}_Count", kind=COLTYPE_INTEGER),
+        Column(name, "Parent", whole, kind=COLTYPE_INTEGER),
+        *object_columns(name),
+    ]
+
+
+def add_subset(workspace: Any, whole: str, name: str, members: np.ndarray) -> None:
+    """Hand on some of the objects `whole`, with the measurements of `subset_columns`."""
+    objects = read_labels(workspace, whole)
+    add_objects(workspace, name, keep_objects(objects.labels, members), objects.image)
+    for column, values in zip(subset_columns(whole, name), [members, np.flatnonzero(members) + 1]):
+        column.record(workspace, values)
+
+
 def add_image(workspace: Any, name: str, pixels: np.ndarray, parent: Image) -> None:
     image = Image(pixels, parent_image=parent, dimensions=parent.dimensions, convert=False)
     workspace.image_set.add(name, image)
@@ -92,6 +109,7 @@ def read_grey(workspace: Any, name: str) -> GreyInput:
             f'The image "{name}" is a single 2D image, but the pipeline is 3D. Use a 2D pipeline, or '
             'set "Process as 3D?" to No in NamesAndTypes.'
         )
+    require_faithful_loading(workspace, image)
     return GreyInput(image, pixels, image.mask if image.has_mask else None)
 
 
@@ -144,6 +162,8 @@ class NucsegModule(Module):
             if isinstance(setting, (Number, Choice)):
                 self._require_valid(setting, workspace.pipeline)
         self.options()
+        if workspace.pipeline.volumetric():
+            require_loadable_stacks(workspace.measurements)
         return True
 
     def _require_valid(self, setting: Setting, pipeline: Any) -> None:

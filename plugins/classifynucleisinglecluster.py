@@ -79,10 +79,10 @@ from _nucseg_module import (
     GUDLA_2008,
     Column,
     NucsegModule,
-    add_objects,
-    object_columns,
+    add_subset,
     read_grey,
     read_labels,
+    subset_columns,
 )
 from _nucseg_settings import SpacingSettings, advanced_switch
 from cellprofiler_core.constants.measurement import COLTYPE_INTEGER
@@ -171,7 +171,10 @@ it then calls the larger single nuclei clusters.""",
     def columns(self) -> list[Column]:
         columns = self._input_columns()
         for name in (self.single_name.value, self.cluster_name.value):
-            columns += self._subset_columns(name) + object_columns(name)
+            columns += [
+                Column(name, "Classify", "SingleProbability"),
+                *subset_columns(self.x_name.value, name),
+            ]
         return columns
 
     def _input_columns(self) -> list[Column]:
@@ -179,13 +182,6 @@ it then calls the larger single nuclei clusters.""",
         features = ["SingleProbability", *(FEATURES if self.wants_features.value else [])]
         scores = [Column(objects, "Classify", feature) for feature in features]
         return [Column(objects, "Classify", "IsSingle", kind=COLTYPE_INTEGER), *scores]
-
-    def _subset_columns(self, name: str) -> list[Column]:
-        return [
-            Column(self.x_name.value, "Children", f"{name}_Count", kind=COLTYPE_INTEGER),
-            Column(name, "Parent", self.x_name.value, kind=COLTYPE_INTEGER),
-            Column(name, "Classify", "SingleProbability"),
-        ]
 
     def run(self, workspace: Any) -> None:
         source = read_grey(workspace, self.image_name.value)
@@ -202,10 +198,8 @@ it then calls the larger single nuclei clusters.""",
 
         clustered = ~result.single & ~np.isnan(result.probability)
         for name, members in ((self.single_name.value, result.single), (self.cluster_name.value, clustered)):
-            add_objects(workspace, name, keep_objects(labels, members), objects.image)
-            subset = [members, np.flatnonzero(members) + 1, result.probability[members]]
-            for column, values in zip(self._subset_columns(name), subset):
-                column.record(workspace, values)
+            add_subset(workspace, self.x_name.value, name, members)
+            Column(name, "Classify", "SingleProbability").record(workspace, result.probability[members])
         if self.show_window:
             data = workspace.display_data
             keep_for_display(workspace, labels, pixels=source.pixels, labels=labels)

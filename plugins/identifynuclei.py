@@ -34,8 +34,8 @@ What do I get as output?
 
 The nuclei as objects. The display colors their outlines by quality: green for trusted ones, then
 yellow to magenta as the quality falls. A stack is shown from above and from the side.
-Under the advanced settings you can also keep the network's mask and relief as images, to divide
-them with another module.
+Under the advanced settings you can also keep the trusted nuclei as a set of their own, and the
+network's mask and relief as images, to divide them with another module.
 
 Measurements made by this module
 ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
@@ -55,6 +55,7 @@ Measurements made by this module
    on the border, it is the chance that it is all that the image shows of one.
 -  *IsSingle:* 1 if the quality is high enough to trust the object, otherwise 0.
 -  *Location_Center_X, Y, Z* and *Number_Object_Number*, as for all objects.
+-  *Children* and *Parent* link the nuclei and the trusted nuclei, if you retain those.
 
 Technical notes
 ^^^^^^^^^^^^^^^
@@ -82,7 +83,16 @@ from typing import Any
 
 import numpy as np
 from _nucseg_display import sections, show
-from _nucseg_module import Column, NucsegModule, add_image, add_objects, object_columns, read_grey
+from _nucseg_module import (
+    Column,
+    NucsegModule,
+    add_image,
+    add_objects,
+    add_subset,
+    object_columns,
+    read_grey,
+    subset_columns,
+)
 from _nucseg_settings import DiameterSettings, OptionalImage, SpacingSettings, advanced_switch
 from cellprofiler_core.constants.measurement import COLTYPE_INTEGER, COLTYPE_VARCHAR_FILE_NAME, IMAGE
 from cellprofiler_core.setting import Binary, Setting
@@ -106,6 +116,12 @@ class IdentifyNuclei(NucsegModule):
     def create_settings(self) -> None:
         self.x_name = ImageSubscriber("Select the input image", doc="The image of the nuclear stain.")
         self.y_name = LabelName("Name the output objects", "Nuclei", doc="A name for the nuclei.")
+        self.wants_trusted = Binary(
+            "Retain the trusted nuclei?",
+            False,
+            doc="Select *Yes* to keep the nuclei that can be trusted as a second set of objects.",
+        )
+        self.trusted_name = LabelName("Name the trusted nuclei", "TrustedNuclei", doc="A name for that set.")
         self.advanced = advanced_switch()
         self.diameter = DiameterSettings()
         self.spacing = SpacingSettings()
@@ -148,17 +164,20 @@ class IdentifyNuclei(NucsegModule):
         return [
             *[self.x_name, self.y_name, self.advanced, *self.diameter.settings(), *self._filters()],
             *[*self.mask.settings(), *self.relief.settings(), self.own_weights, self.folder, self.file],
-            *self.spacing.settings(),
+            *[*self.spacing.settings(), self.wants_trusted, self.trusted_name],
         ]
 
     def upgrade_settings(self, values: list[str], revision: int, module_name: str) -> tuple[list[str], int]:
         if revision == 1:
-            values, revision = [*values, "No", "1.0", "1.0"], 2
+            values, revision = [*values, "No", "1.0", "1.0", "No", "TrustedNuclei"], 2
         return values, revision
 
     def visible_settings(self) -> list[Setting]:
-        shown = [self.x_name, self.y_name, self.advanced]
+        # Once it is on, the second output counts as basic.
+        trusted = [self.wants_trusted, self.trusted_name] * self.wants_trusted.value
+        shown = [self.x_name, self.y_name, *trusted, self.advanced]
         if self.advanced.value:
+            shown += [self.wants_trusted] * (not trusted)
             shown += [*self.spacing.visible_settings(), *self.diameter.visible_settings(), *self._filters()]
             shown += [*self.mask.visible_settings(), *self.relief.visible_settings(), self.own_weights]
             shown += [self.folder, self.file] * self.own_weights.value
@@ -189,6 +208,7 @@ class IdentifyNuclei(NucsegModule):
             Column(name, "Identify", "Quality"),
             Column(name, "Identify", "IsSingle", kind=COLTYPE_INTEGER),
             *object_columns(name),
+            *subset_columns(name, self.trusted_name.value) * self.wants_trusted.value,
         ]
 
     def run(self, workspace: Any) -> None:
@@ -205,6 +225,8 @@ class IdentifyNuclei(NucsegModule):
         objects = add_objects(workspace, self.y_name.value, result.labels, source.image)
         if result.with_border is not None:  # IdentifySecondaryObjects keeps cells out of these
             objects.unedited_segmented = result.with_border
+        if self.wants_trusted.value:
+            add_subset(workspace, self.y_name.value, self.trusted_name.value, result.single)
         if advanced and self.mask.wanted.value:
             add_image(workspace, self.mask.name.value, result.foreground, source.image)
         if advanced and self.relief.wanted.value:

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import numbers
 from typing import Any, Sequence
 
 import numpy as np
 from scipy import ndimage
 
+from .stats import sample
+
 MIN_DIAMETER = 3.0  # pixels; anything smaller has no shape to segment
 MAX_DIAMETER = 2000.0
+MAX_PIXELS = 2_000_000_000  # labels and many indices have 32 bits
+_SLICE_RANGE, _PIXEL_RANGE = (0.02, 200), (0.2, 5)  # of the steps in z and in x, over that in y
+_SECOND_HUE = 0.01  # of the variance; compression leaves less in a picture of one stain
 _MOST_PIECES = 4  # of one object
 
 
@@ -18,8 +24,9 @@ def as_grey(image: Any, dimensions: Sequence[int] = (2, 3), name: str = "image")
     array = np.asarray(image)
     if array.dtype.kind not in "buif":
         raise ValueError(f"The {name} must hold real numbers, but its type is {array.dtype}.")
-    given = array.shape
-    if array.ndim in (3, 4) and array.shape[-1] in (3, 4):
+    given, coloured = array.shape, array.ndim in (3, 4) and array.shape[-1] in (3, 4)
+    require_size(given[: array.ndim - coloured], name)
+    if coloured:
         array = one_channel(array, name)
     if array.ndim not in dimensions:
         colour = ", of which the last axis is colour" if given != array.shape else ""
@@ -33,15 +40,28 @@ def as_grey(image: Any, dimensions: Sequence[int] = (2, 3), name: str = "image")
     return array
 
 
-def one_channel(channels: np.ndarray, name: str = "image") -> np.ndarray:
-    """The grey values of an image that was merely saved with several channels (the last axis)."""
-    first, colours = channels[..., 0], channels[..., :3]
-    if not np.array_equal(colours, np.broadcast_to(first[..., None], colours.shape), equal_nan=True):
+def require_size(shape: Sequence[int], name: str) -> None:
+    if math.prod(shape) > MAX_PIXELS:
         raise ValueError(
-            f"The {name} is a colour image (shape {channels.shape}). Pass the nuclear stain alone: "
-            "in CellProfiler, split the channels with ColorToGray first."
+            f"The size of the {name}, {' x '.join(map(str, shape))}, is over the limit of "
+            f"{MAX_PIXELS:,} pixels. Cut it into parts, or scale it down."
         )
-    return first
+
+
+def one_channel(channels: np.ndarray, name: str = "image") -> np.ndarray:
+    """The grey values of one stain that was merely saved in colour (the last axis), in any hue."""
+    first, colours = channels[..., 0], channels[..., :3] if channels.shape[-1] == 4 else channels
+    if np.array_equal(colours, np.broadcast_to(first[..., None], colours.shape), equal_nan=True):
+        return first
+    values = np.array([sample(colour, 50_000) for colour in np.moveaxis(colours, -1, 0)], float)
+    values = np.nan_to_num(values - values.mean(axis=1, keepdims=True))
+    variances = np.linalg.eigvalsh(values @ values.T)
+    if variances[:-1].sum() > _SECOND_HUE * variances.sum():
+        raise ValueError(
+            f"The {name} is a colour image of several stains (shape {channels.shape}). Pass the nuclear "
+            'stain alone: in CellProfiler, load it as a "Color image", and split it with ColorToGray.'
+        )
+    return colours.mean(axis=-1, dtype=np.float32)
 
 
 def as_mask(mask: Any, shape: tuple[int, ...]) -> np.ndarray | None:
@@ -71,6 +91,7 @@ def as_labels(labels: Any, name: str = "labels") -> np.ndarray:
     array = np.asarray(labels)
     if array.ndim not in (2, 3) or array.size == 0:
         raise ValueError(f"The {name} must be a 2D or 3D image, but their shape is {array.shape}.")
+    require_size(array.shape, name)
     whole = array.dtype.kind in "bui" or (
         array.dtype.kind == "f" and np.isfinite(array).all() and (array == np.rint(array)).all()
     )
@@ -120,5 +141,12 @@ def as_spacing(spacing: Sequence[float] | None, ndim: int) -> tuple[float, ...]:
     steps = np.asarray(spacing, float)
     if steps.shape != (ndim,) or not (np.isfinite(steps).all() and steps.min() > 0):
         raise ValueError(f"The spacing must be {ndim} positive numbers in (z,) y, x order, not {spacing!r}.")
+    ratios = steps / steps[-2]
+    limits = [_SLICE_RANGE, _PIXEL_RANGE, _PIXEL_RANGE][-ndim:]
+    if not all(low <= ratio <= high for ratio, (low, high) in zip(ratios, limits)):
+        raise ValueError(
+            f"The spacing {tuple(steps.tolist())} fits no microscope. Give it in (z,) y, x order, "
+            "with all in the same unit."
+        )
     # Rounding makes 1.75 over 0.8 the same number however the caller has scaled the two.
-    return tuple(float(f"{step:.6g}") for step in steps / steps[-2])
+    return tuple(float(f"{step:.6g}") for step in ratios)

@@ -10,15 +10,17 @@ from scipy import ndimage
 
 from . import checks
 from .diameter import typical_size
-from .grid import along
 from .labels import nucleus_size
+from .outliers import tame_outliers
 from .padding import blank_margins
-from .stats import noise_level, sample
+from .stats import flicker_level
 
 # A nucleus's height over its width: flat in a monolayer, and drawn out by blur along z.
 _HEIGHT_RANGE = (0.7, 1.6)
-_GLARE = 15.0  # times the image's bright parts
-_CONTENT = 8.0  # standard deviations of the noise
+_FLICKER_PATCH = 30  # pixels that may flicker together
+_OUTLIER = 1.5  # times the brightest that is left when outliers are tamed
+_FLOAT32_RANGE = 1e30
+_FLOAT32_OFFSET = 4096  # times the range, which then keeps 12 bits
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class Field:
     def nucleus_size(self) -> float:
         return nucleus_size(self.diameter, self.spacing, self.image.shape)
 
+    @property
+    def flicker(self) -> float:
+        """What is left, over a nucleus, of noise that has too few grey levels to show a deviation."""
+        return flicker_level(self.image, self.mask) / max(self.nucleus_size / _FLICKER_PATCH, 1) ** 0.5
+
     def with_width(self, width: np.ndarray) -> Field:
         """The same field, with another size for its typical nucleus."""
         diameter = round(float(width[-1]), 1)
@@ -57,7 +64,10 @@ class Field:
         return replace(self, image=self.image[0], mask=mask, spacing=self.spacing[1:])
 
     def to_input_units(self, values: np.ndarray) -> np.ndarray:
-        return values * np.float32(self.scale) + np.float32(self.offset)
+        """float32, unless that cannot hold the input's range or detail."""
+        fits = max(1 / _FLOAT32_RANGE, abs(self.offset) / _FLOAT32_OFFSET) < self.scale < _FLOAT32_RANGE
+        kind: Any = np.float32 if fits else np.float64
+        return values.astype(kind, copy=False) * kind(self.scale) + kind(self.offset)
 
     def masked(self, foreground: np.ndarray) -> np.ndarray:
         return foreground if self.mask is None else foreground & self.mask
@@ -71,11 +81,12 @@ def prepare_field(
     mask: Any = None,
     dimensions: Sequence[int] = (2, 3),
     fit_height: bool = True,
-    keep_outliers: bool = False,
+    keep_noise: bool = False,
 ) -> Field:
     """Check the arguments that all stages share, and estimate the diameter unless it is given.
 
     With `fit_height`, the height of a stack's nuclei is measured; without, they are taken for balls.
+    With `keep_noise`, only gross outliers change.
     """
     pixels = checks.as_grey(image, dimensions)
     valid = checks.as_mask(mask, pixels.shape)
@@ -91,15 +102,17 @@ def prepare_field(
     if blank is not None:
         valid = ~blank if valid is None else valid & ~blank
         scaled = _fill_masked(scaled, valid)
-    despeckled = _tame_glare(_remove_hot_pixels(scaled))
     fit_height = fit_height and scaled.ndim == 3
+    despeckled = tame_outliers(scaled, valid)
     if diameter is None or fit_height:
         size = typical_size(despeckled, valid, steps)
         diameter = diameter or size.diameter
         if fit_height and size.height:
             tallness = np.clip(size.height * steps[0] / size.diameter, *_HEIGHT_RANGE)
             steps = (round(steps[0] / float(tallness), 3), *steps[1:])
-    return Field(scaled if keep_outliers else despeckled, valid, steps, float(diameter), offset, scale)
+    if keep_noise:
+        np.copyto(despeckled, scaled, where=scaled <= _OUTLIER * despeckled.max())
+    return Field(despeckled, valid, steps, float(diameter), offset, scale)
 
 
 def estimate_diameter(image: Any, *, spacing: Sequence[float] | None = None, mask: Any = None) -> float:
@@ -133,27 +146,11 @@ def _to_unit_range(pixels: np.ndarray) -> tuple[np.ndarray, float, float]:
         pixels = pixels.astype(np.float32) / np.float32(unit)
     elif pixels.dtype != np.float32:
         pixels = pixels.astype(np.float64)
-    low = float(pixels.min())
-    span = float(pixels.max()) - low or 1.0
+    low, high = float(pixels.min()), float(pixels.max())
+    if not 1 / _FLOAT32_RANGE < (high - low or 1) < _FLOAT32_RANGE:  # even their difference may overflow
+        unit = max(-low, high)
+        pixels, low, high = np.divide(pixels, unit, dtype=np.float64), low / unit, high / unit
+    span = high - low or 1.0
     scaled = pixels - low
     scaled /= span
     return np.ascontiguousarray(scaled, np.float32), low * unit, span * unit
-
-
-def _remove_hot_pixels(image: np.ndarray) -> np.ndarray:
-    """Lower each pixel to the brightest of its four neighbours in the plane."""
-    brightest = np.zeros_like(image)
-    for axis in (image.ndim - 2, image.ndim - 1):
-        before, after = along(axis, slice(-1)), along(axis, slice(1, None))
-        np.maximum(brightest[before], image[after], out=brightest[before])
-        np.maximum(brightest[after], image[before], out=brightest[after])
-    return np.minimum(image, brightest, out=brightest)
-
-
-def _tame_glare(image: np.ndarray) -> np.ndarray:
-    """Clip a speck far brighter than all else, unless all else is noise. It would set every scale."""
-    usual, bright = np.percentile(sample(image, 5000), [20, 98])
-    ceiling = usual + _GLARE * (bright - usual)
-    if ceiling < 1 and bright - usual > _CONTENT * noise_level(image, None) > 0:
-        np.minimum(image, np.float32(ceiling), out=image)
-    return image

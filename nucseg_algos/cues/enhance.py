@@ -60,7 +60,7 @@ class EnhanceOptions:
 @dataclass(frozen=True)
 class Enhancement:
     image: np.ndarray
-    """float32, in the units of the input. Pixels outside the mask hold the darkest value."""
+    """In the units of the input. Pixels outside the mask hold the darkest value."""
     diameter: float
     scales: int
     noise: float
@@ -86,7 +86,7 @@ def enhance_edges(
     (64, 80)
     """
     field = prepare_field(
-        image, diameter=diameter, spacing=spacing, mask=mask, fit_height=False, keep_outliers=True
+        image, diameter=diameter, spacing=spacing, mask=mask, fit_height=False, keep_noise=True
     )
     scales = _scale_count(field, options)
     noise = noise_level(field.image, field.mask)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..core.filters import dilate, erode, morphological_gradient, wide_blur
-from ..core.grid import block_factors, enlarge, shrink
+from ..core.grid import along, block_factors, enlarge, shrink
 from ..core.stats import sample, weighted_quantile
 
 # In diameters.
@@ -15,6 +15,7 @@ _RIM = 0.07
 _NUCLEUS_REACH = 0.3
 _SURROUND_REACH = 0.5
 
+_HEADROOM = 1.5  # over both the common nucleus and the pixels nearby
 _FAINTEST_EDGE = 0.09  # of the typical nucleus's brightness
 _NOISE_MARGIN = 3.0  # standard deviations
 _FAR_AWAY = 1e-3  # the local share of pixels below which a mean falls back on the typical value
@@ -22,23 +23,45 @@ _FAR_AWAY = 1e-3  # the local share of pixels below which a mean falls back on t
 
 def estimate_background(image: np.ndarray, width: np.ndarray) -> np.ndarray:
     """A smoothed grey opening, four nuclei wide. `width` is a nucleus's, along each axis."""
+    factors, coarse, radius = _coarse(image, width)
+    # Smoothing would flatten a slope at the image's side, so the slope is taken out first.
+    slope = _fit_trend(_opened(coarse, radius), degree=1)
+    smooth = wide_blur(_opened(coarse - slope, radius), _BACKGROUND_BLUR * width / factors)
+    return enlarge(smooth + slope, factors, image.shape)
+
+
+def background_trend(plane: np.ndarray, width: np.ndarray) -> np.ndarray:
+    """Only the tilt and the bend that uneven light gives the background."""
+    factors, coarse, radius = _coarse(plane, width)
+    return enlarge(_fit_trend(_opened(coarse, radius), degree=2), factors, plane.shape)
+
+
+def _coarse(image: np.ndarray, width: np.ndarray) -> tuple[tuple[int, ...], np.ndarray, np.ndarray]:
+    """The block size, the image in blocks, and the opening's radius."""
     factors = block_factors(1, 4, 1 / width)
-    radius = np.round(_OPENING_RADIUS * width / factors).astype(int)
-    coarse = shrink(image, factors)
-    # An opening cuts off the top of a slope at the image's side, so the slope is taken out first.
-    slope = _fit_plane(dilate(erode(coarse, radius), radius))
-    opened = dilate(erode(coarse - slope, radius), radius)
-    return enlarge(wide_blur(opened, _BACKGROUND_BLUR * width / factors) + slope, factors, image.shape)
+    return factors, shrink(image, factors), np.round(_OPENING_RADIUS * width / factors).astype(int)
 
 
-def _fit_plane(image: np.ndarray) -> np.ndarray:
-    """The least-squares tilt along y and x. On a full grid, the two are independent."""
-    plane = np.zeros(image.shape[-2:], np.float32)
-    for axis, places in ((-2, np.arange(image.shape[-2])[:, None]), (-1, np.arange(image.shape[-1]))):
-        ramp = places - places.mean()
-        if image.shape[axis] > 1:
-            plane += ramp * (np.mean(image * ramp) / np.mean(ramp**2))
-    return plane
+def _opened(image: np.ndarray, radius: np.ndarray) -> np.ndarray:
+    """The window may hang over one side, or it would cut off the top of a slope there."""
+    openings = []
+    for axis in (image.ndim - 2, image.ndim - 1):
+        pads, overhang = [(0, 0)] * image.ndim, radius[axis]
+        pads[axis] = (overhang, overhang)
+        opened = dilate(erode(np.pad(image, pads, "edge"), radius), radius)
+        openings.append(opened[along(axis, slice(overhang, overhang + image.shape[axis]))])
+    return np.maximum(*openings)
+
+
+def _fit_trend(image: np.ndarray, degree: int) -> np.ndarray:
+    """The least-squares polynomial along y plus that along x. On a full grid, all terms are independent."""
+    trend = np.zeros(image.shape[-2:], np.float32)
+    for axis, shape in ((-2, (-1, 1)), (-1, (1, -1))):
+        ramp = np.linspace(-1, 1, image.shape[axis])
+        profile = np.moveaxis(image, axis, 0).reshape(len(ramp), -1).mean(axis=1)
+        for term in (ramp, ramp**2 - np.mean(ramp**2))[: min(degree, len(ramp) - 1)]:
+            trend += (term * np.sum(profile * term) / np.sum(term**2)).reshape(shape)
+    return trend
 
 
 def edge_thresholds(
@@ -56,22 +79,25 @@ def edge_thresholds(
     inside = signal > rough if valid is None else (signal > rough) & valid
     if not inside.any():
         return rough
-    typical = _typical_brightness(signal, inside)
+    typical, common = brightness_levels(signal, inside)
     rim = np.round(_RIM * width).astype(int)
     rim[-2:] = np.maximum(rim[-2:], 1)
     # The rim has a small say, for the sake of objects too thin to have a core.
     core = erode(inside, rim) + np.float32(0.02) * inside
     nucleus = _local_mean(signal, core, _NUCLEUS_REACH * width, typical)
+    # A dim nucleus beside a very bright one must not take its level.
+    nucleus = np.minimum(nucleus, _HEADROOM * np.maximum(dilate(signal, rim), common))
     surround = _local_mean(signal, ~dilate(inside, rim), _SURROUND_REACH * width, 0.0)
     least = max(_FAINTEST_EDGE * typical, _NOISE_MARGIN * noise)
     return surround + np.maximum(edge_level * (nucleus - surround), least)
 
 
-def _typical_brightness(signal: np.ndarray, inside: np.ndarray) -> float:
-    """The median where edges are sharp, so that neither haze nor a few glaring objects set it."""
+def brightness_levels(signal: np.ndarray, inside: np.ndarray) -> tuple[float, float]:
+    """Two medians where edges are sharp, so that haze sets neither. The first favours bright nuclei."""
     pixels = sample(np.flatnonzero(inside), 10_000)
-    values = signal.take(pixels)
-    return float(weighted_quantile(values, morphological_gradient(signal, 1).take(pixels) ** 2 / values, 0.5))
+    values, steps = signal.take(pixels), morphological_gradient(signal, 1).take(pixels)
+    typical, common = (float(weighted_quantile(values, steps**2 / values**power, 0.5)) for power in (1, 2))
+    return typical, common
 
 
 def _local_mean(values: np.ndarray, weights: np.ndarray, sigma: np.ndarray, far: float) -> np.ndarray:

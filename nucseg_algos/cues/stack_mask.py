@@ -11,6 +11,7 @@ from ..core.filters import blur, dilate, wide_blur
 from ..core.grid import block_factors, enlarge, shrink
 from ..core.labels import ball_size, fill_small_holes, nucleus_size, remove_specks
 from ..core.stats import noise_level, otsu_threshold, sample
+from .levels import background_trend, brightness_levels
 from .relief import distance_to_background
 
 _SAMPLES = 100_000
@@ -24,6 +25,8 @@ _GAP, _SHELL = 0.12, 0.35
 # narrower the surround that is subtracted. A narrow one in a clear stack would shrink the nuclei.
 _HAZE_RANGE = (0.09, 0.17)
 _SURROUND_RANGE = (0.8, 0.25)
+_BRIGHTEST = 6.0  # times the common nucleus
+_LOWEST_EDGE = 0.3  # of the foreground's median
 _NOISE_MARGIN = 2.5  # standard deviations
 _LEAST_CONTRAST = 5.0
 _LARGEST_SPECK = 0.05  # nuclei
@@ -36,13 +39,17 @@ class StackThreshold(str, Enum):
 
 
 def threshold_stack(
-    stack: np.ndarray, width: np.ndarray, valid: np.ndarray | None, method: StackThreshold
+    stack: np.ndarray,
+    width: np.ndarray,
+    valid: np.ndarray | None,
+    method: StackThreshold,
+    flicker: float = 0.0,
 ) -> np.ndarray:
     """Where the nuclei are. `width` is a typical one's, in voxels along each axis."""
     if method is StackThreshold.OTSU:
         foreground = stack > otsu_threshold(_sampled(stack, valid))
     else:
-        foreground = _threshold_contrast(stack, width, valid)
+        foreground = _threshold_contrast(stack, width, valid, flicker)
     return foreground if valid is None else foreground & valid
 
 
@@ -60,13 +67,17 @@ def open_with_ball(foreground: np.ndarray, radius: float, spacing: Sequence[floa
     return distance_to_background(~core, spacing, reach) <= limit
 
 
-def _threshold_contrast(stack: np.ndarray, width: np.ndarray, valid: np.ndarray | None) -> np.ndarray:
+def _threshold_contrast(
+    stack: np.ndarray, width: np.ndarray, valid: np.ndarray | None, flicker: float
+) -> np.ndarray:
     """Otsu's threshold of the root of the brightness above the surround."""
     factors = block_factors(1, _WORKING_DIAMETER, 1 / width)
     blocks = width / factors
     usable = None if valid is None else shrink(valid, factors) > 0.5
     smooth = blur(shrink(stack, factors), np.maximum(_SMOOTHING * blocks, _LEAST_SMOOTHING))
-    noise = noise_level(smooth, usable, lag=2)
+    noise = max(noise_level(smooth, usable, lag=2), flicker)
+    smooth -= background_trend(smooth.min(axis=0), blocks[1:])
+    _cap_brightness(smooth, usable, noise)
     haze = _haze(smooth, blocks, usable)
     contrast = wide_blur(smooth, np.interp(haze, _HAZE_RANGE, _SURROUND_RANGE) * blocks)
     np.subtract(smooth, contrast, out=contrast)
@@ -74,7 +85,18 @@ def _threshold_contrast(stack: np.ndarray, width: np.ndarray, valid: np.ndarray 
     above = contrast[contrast > threshold]
     if not len(above) or above.mean() < _LEAST_CONTRAST * noise:
         return np.zeros(stack.shape, bool)
+    # Where nuclei are very few, Otsu's method divides the noise, and they would swell.
+    threshold = max(threshold, _LOWEST_EDGE * float(np.median(above[above >= _LEAST_CONTRAST * noise])))
     return enlarge(contrast, factors, stack.shape) > threshold
+
+
+def _cap_brightness(smooth: np.ndarray, valid: np.ndarray | None, noise: float) -> None:
+    """In place. Very bright nuclei would raise the surround over their neighbours."""
+    if valid is None or valid.any():
+        smooth -= np.percentile(_sampled(smooth, valid), 10)
+        inside = smooth > max(_root_otsu(smooth, valid) / 2, 2 * _LEAST_CONTRAST * noise)
+        if inside.any():
+            np.minimum(smooth, _BRIGHTEST * brightness_levels(smooth, inside)[1], out=smooth)
 
 
 def _haze(smooth: np.ndarray, width: np.ndarray, valid: np.ndarray | None) -> float:

@@ -12,9 +12,10 @@ from ..core.field import Field, prepare_field
 from ..core.filters import blur, wide_blur
 from ..core.grid import block_factors, enlarge, repeat_blocks, shrink
 from ..core.labels import fill_small_holes, remove_specks
-from ..core.stats import flicker_level, noise_level
+from ..core.stats import noise_level
 from .entropy_tiles import GREY_LEVELS, threshold_tiles
 from .levels import edge_thresholds, estimate_background
+from .steepness import find_steep
 
 _WORKING_DIAMETER = 12  # blocks
 _SMALLEST_TILE = 8  # blocks; fewer pixels make no histogram
@@ -90,10 +91,13 @@ def threshold_entropy(
     width = field.diameter / np.multiply(factors, field.spacing)  # of a nucleus, in blocks
     valid = None if field.mask is None else shrink(field.mask, factors) > 0.5
     coarse = blur(shrink(field.image, factors), _WORKING_BLUR * width)
-    noise = max(noise_level(coarse, valid, lag=_NOISE_LAG), flicker_level(field.image, field.mask) / 2)
+    noise = max(noise_level(coarse, valid, lag=_NOISE_LAG), field.flicker)
 
     background = estimate_background(coarse, width) if options.subtract_background else coarse.min()
     signal = np.maximum(coarse - background, 0)
+    outlines = find_steep(coarse - background, field, np.array(factors)).sum() / (np.pi * width[-1])
+    if options.least_contrast and outlines < 1:
+        signal[...] = 0
     threshold, doublings = _tile_thresholds(signal, tile, valid, noise, options)
     if options.edge_level is not None:
         threshold = edge_thresholds(signal, threshold, valid, width, noise, options.edge_level)

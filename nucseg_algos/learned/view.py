@@ -9,10 +9,11 @@ import numpy as np
 
 from ..core.blocks import Window, window_shape, window_start
 from ..core.field import Field
-from ..core.filters import blur, dilate, morphological_gradient
+from ..core.filters import dilate, morphological_gradient
 from ..core.grid import enlarge, resample
-from ..core.stats import flicker_level, noise_level, sample, weighted_quantile
+from ..core.stats import noise_level, sample, weighted_quantile
 from ..cues.levels import estimate_background
+from ..cues.steepness import find_steep
 
 WORKING_WIDTH = {2: (20.0, 20.0), 3: (10.0, 14.0, 14.0)}  # of the typical nucleus, in pixels along each axis
 FINEST_DETAIL = {2: 3.0, 3: 1.7}  # pixels for each working pixel, on which outlines were trained
@@ -20,9 +21,7 @@ KNEE = 0.3  # of a typical nucleus; brighter values are compressed like a logari
 _LARGEST_OVERVIEW = 16_000_000  # pixels
 _LEAST_BRIGHTNESS = 8.0  # standard deviations of the noise, so that an empty field stays dark
 _NOISE_MARGIN = 5.0
-_FLICKER_PATCH = 30  # pixels that may flicker together
 _FAINTEST = 1e-3  # of the image's range
-_LEAST_STEEPNESS = 3.5  # times the lower quartile of the gradient
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Survey:
     """Working pixels for each of the overview."""
     background: np.ndarray
     edges: np.ndarray
-    """Where the overview is steeper than noise or glow can make it."""
+    """Where the overview has edges that neither noise nor glow can make."""
     brightness: float
     noise: float
     """Over the brightness, in the overview."""
@@ -95,10 +94,8 @@ def survey_field(field: Field) -> Survey:
     signal -= floor
     noise = max(noise, noise_level(field.image, field.mask, robust=False) / np.sqrt(steps.prod()))
     brightness = max(_typical_brightness(signal, valid, noise), _LEAST_BRIGHTNESS * noise, _FAINTEST)
-    patches = max(field.nucleus_size / _FLICKER_PATCH, 1)
-    noise = max(noise, flicker_level(field.image, field.mask) / np.sqrt(patches))
-    gradient = morphological_gradient(blur(overview, 0.6), 1)
-    edges = gradient > _LEAST_STEEPNESS * np.percentile(sample(gradient, 5000), 25)
+    edges = find_steep(overview, field, steps)
+    noise = max(noise, field.flicker)
     return Survey(field, factors, steps / factors, background, edges, brightness, noise / brightness)
 
 

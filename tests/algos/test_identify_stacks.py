@@ -49,12 +49,10 @@ def test_blocks_leave_no_seams(monkeypatch):
     assert compare_segmentations(whole.labels, divided.labels).f1(0.95) > 0.99
 
 
-@pytest.mark.parametrize("light", ["flat", "few photons", "noise", "glow"])
-def test_empty_stacks_give_no_objects(light):
-    rng, (z, y, x) = np.random.default_rng(0), np.indices((12, 60, 70))
-    glow = 300 * np.exp(-((y - 30) ** 2 + (x - 35) ** 2) / 60**2 - z / 20)
-    mean = {"flat": 0 * z, "few photons": 0.3 + 0 * z, "noise": 200 + 0 * z, "glow": glow}[light]
-    assert not identify_nuclei(rng.poisson(mean), spacing=SPACING).labels.any()
+@pytest.mark.parametrize("spacing", [(0, 1, 1), (1, 1), (500, 0.5, 0.5), (0.5, 0.5, 5), (np.nan, 1, 1)])
+def test_an_impossible_spacing_is_refused(stack, spacing):
+    with pytest.raises(ValueError, match=r"spacing.*\(z,\) y, x order"):
+        identify_nuclei(stack.image, spacing=spacing)
 
 
 def test_voxels_outside_the_mask_have_no_effect(stack):

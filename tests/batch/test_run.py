@@ -113,7 +113,7 @@ def test_groups_stay_whole_for_tracking_and_sqlite(tmp_path):
     set_values(metadata, {"wants_metadata": True, "extraction_methods__0__file_regexp": r"_(?P<Movie>\w)"})
     set_values(groups, {"wants_groups": True, "grouping_metadata__0__metadata_choice": "Movie"})
     set_values(export, {"wants_everything": True, "add_metadata": True, "wants_aggregate_means": True})
-    set_values(pipeline.modules()[7], {"update_file_names": True})
+    set_values(pipeline.modules()[6], {"update_file_names": True})
     for module in (
         make_module("TrackObjects", object_name="Nuclei"),
         make_module("ExportToDatabase", db_type="SQLite", separate_object_tables="One table per object type"),
@@ -162,7 +162,7 @@ def test_a_table_from_a_spreadsheet_lists_stacks(stack, tmp_path):
 
 def test_a_missing_module_or_an_empty_folder_is_refused(tmp_path):
     (tmp_path / "in").mkdir()
-    text = (PIPELINES / "nuclei_2d.cppipe").read_text().replace("\nFilterObjects:", "\nRunSomething:")
+    text = (PIPELINES / "nuclei_2d.cppipe").read_text().replace("\nRescaleIntensity:", "\nRunSomething:")
     (tmp_path / "other.cppipe").write_text(text, encoding="utf-8-sig")
     causes = {tmp_path / "other.cppipe": "cannot load the module RunSomething", "nuclei_2d": "No images were"}
     processes = [

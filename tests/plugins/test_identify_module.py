@@ -68,3 +68,12 @@ def test_cells_do_not_grow_into_discarded_border_nuclei(field):
     discarded = (identify_nuclei(field.as_uint16()).labels > 0) & (bench.labels("Nuclei") == 0)
     assert discarded.any()
     assert not bench.labels("Cells")[discarded].any()
+
+
+def test_the_trusted_nuclei_are_handed_on_with_their_parents(field):
+    bench = identified(field.image, advanced=True, wants_trusted=True, single_quality=0.995)
+    parents = bench.measured("TrustedNuclei", "Parent_Nuclei")
+    assert 0 < len(parents) < bench.measured("Image", "Count_Nuclei")
+    np.testing.assert_array_equal(parents - 1, np.flatnonzero(bench.measured("Nuclei", "Identify_IsSingle")))
+    trusted = bench.labels("TrustedNuclei")
+    np.testing.assert_array_equal(parents[trusted[trusted > 0] - 1], bench.labels("Nuclei")[trusted > 0])

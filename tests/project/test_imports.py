@@ -29,7 +29,10 @@ LIBRARIES = {"numpy", "scipy", "sklearn", "pywt", *(f"skimage.{part}" for part i
 HELPERS = {path.stem for path in (ROOT / "plugins").glob("_*.py")}
 ALLOWED = {
     "nucseg_algos": STANDARD | LIBRARIES,
-    "plugins": STANDARD | LIBRARIES | HELPERS | {"cellprofiler_core", "matplotlib", "nucseg_algos"},
+    "plugins": STANDARD
+    | LIBRARIES
+    | HELPERS
+    | {"cellprofiler_core", "matplotlib", "PIL", "tifffile", "nucseg_algos"},
 }
 # A subpackage may import only from those before it.
 FLOW = ["core", "cues", "regions", "learned", "quality", "evaluation", "spots", "simulation"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .learned import identify, trusted_nuclei
+from .learned import identify
 from .parts import export, noted, outline_picture, paired_inputs
 
 _SIGMAS = (1, 3)  # pixels
@@ -114,7 +114,6 @@ def fish_positions(stacks: bool) -> list[Any]:
     return [
         *inputs,
         identify(stacks),
-        trusted_nuclei("Keeps the nuclei whose outline can be trusted. Nothing to change."),
         *_find_spots(stacks),
         measure,
         *outline_picture("FISH", colours, "green for nuclei, magenta for spots", "tiff" if stacks else "png"),

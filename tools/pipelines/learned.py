@@ -7,26 +7,16 @@ from typing import Any
 from .parts import export, input_modules, noted, output_modules, paired_inputs
 
 
-def trusted_nuclei(note: str) -> Any:
-    trusted = noted(
-        "FilterObjects",
-        note,
-        x_name="Nuclei",
-        y_name="TrustedNuclei",
-    )
-    rule = trusted.measurements[0]
-    rule.measurement.value, rule.min_limit.value, rule.wants_maximum.value = "Identify_IsSingle", 1.0, False
-    return trusted
-
-
 def identify(stacks: bool) -> Any:
     first = "the spacing in NamesAndTypes, then " * stacks
     return noted(
         "IdentifyNuclei",
         "Finds the nuclei, and gives each a quality from 0 to 1. There is nothing to tune. If results "
-        f"are poor, check {first}the diameter that it shows, and enter it under the advanced settings.",
+        f"are poor, check {first}the diameter that it shows, and enter it under the advanced settings. "
+        "To measure only nuclei with a trusted outline, give TrustedNuclei to your Measure modules.",
         show=True,
         x_name="DNA",
+        wants_trusted=True,
     )
 
 
@@ -37,10 +27,6 @@ def nuclei(stacks: bool) -> list[Any]:
     return [
         *input_modules(purpose, stacks=stacks),
         identify(stacks),
-        trusted_nuclei(
-            "Picks out the trusted nuclei, for the outline picture. To measure only those, give "
-            "TrustedNuclei to your Measure modules."
-        ),
         *output_modules(colours, legend, "tiff" if stacks else "png"),
     ]
 
