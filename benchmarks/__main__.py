@@ -9,11 +9,11 @@ from .batch import benchmark_batch
 from .data import find_sets, read_set
 from .fields import benchmark_fields
 from .report import Report
-from .scaling import benchmark_scaling
+from .scaling import benchmark_extremes, benchmark_scaling
 from .spots import benchmark_spots
 from .stacks import benchmark_stacks
 
-SIMULATED = {"scaling": benchmark_scaling, "spots": benchmark_spots}
+SIMULATED = {"scaling": benchmark_scaling, "extremes": benchmark_extremes, "spots": benchmark_spots}
 
 
 def main() -> None:

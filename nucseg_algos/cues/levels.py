@@ -79,7 +79,7 @@ def edge_thresholds(
     inside = signal > rough if valid is None else (signal > rough) & valid
     if not inside.any():
         return rough
-    typical, common = brightness_levels(signal, inside)
+    typical, common = _brightness_levels(signal, inside)
     rim = np.round(_RIM * width).astype(int)
     rim[-2:] = np.maximum(rim[-2:], 1)
     # The rim has a small say, for the sake of objects too thin to have a core.
@@ -92,7 +92,7 @@ def edge_thresholds(
     return surround + np.maximum(edge_level * (nucleus - surround), least)
 
 
-def brightness_levels(signal: np.ndarray, inside: np.ndarray) -> tuple[float, float]:
+def _brightness_levels(signal: np.ndarray, inside: np.ndarray) -> tuple[float, float]:
     """Two medians where edges are sharp, so that haze sets neither. The first favours bright nuclei."""
     pixels = sample(np.flatnonzero(inside), 10_000)
     values, steps = signal.take(pixels), morphological_gradient(signal, 1).take(pixels)

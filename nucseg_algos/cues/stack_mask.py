@@ -11,7 +11,7 @@ from ..core.filters import blur, dilate, wide_blur
 from ..core.grid import block_factors, enlarge, shrink
 from ..core.labels import ball_size, fill_small_holes, nucleus_size, remove_specks
 from ..core.stats import noise_level, otsu_threshold, sample
-from .levels import background_trend, brightness_levels
+from .levels import background_trend
 from .relief import distance_to_background
 
 _SAMPLES = 100_000
@@ -25,7 +25,7 @@ _GAP, _SHELL = 0.12, 0.35
 # narrower the surround that is subtracted. A narrow one in a clear stack would shrink the nuclei.
 _HAZE_RANGE = (0.09, 0.17)
 _SURROUND_RANGE = (0.8, 0.25)
-_BRIGHTEST = 6.0  # times the common nucleus
+_SPARSE = 0.005
 _LOWEST_EDGE = 0.3  # of the foreground's median
 _NOISE_MARGIN = 2.5  # standard deviations
 _LEAST_CONTRAST = 5.0
@@ -75,28 +75,20 @@ def _threshold_contrast(
     blocks = width / factors
     usable = None if valid is None else shrink(valid, factors) > 0.5
     smooth = blur(shrink(stack, factors), np.maximum(_SMOOTHING * blocks, _LEAST_SMOOTHING))
-    noise = max(noise_level(smooth, usable, lag=2), flicker)
+    noise = noise_level(smooth, usable, lag=2)
     smooth -= background_trend(smooth.min(axis=0), blocks[1:])
-    _cap_brightness(smooth, usable, noise)
     haze = _haze(smooth, blocks, usable)
     contrast = wide_blur(smooth, np.interp(haze, _HAZE_RANGE, _SURROUND_RANGE) * blocks)
     np.subtract(smooth, contrast, out=contrast)
     threshold = max(_root_otsu(contrast, usable), _NOISE_MARGIN * noise)
     above = contrast[contrast > threshold]
-    if not len(above) or above.mean() < _LEAST_CONTRAST * noise:
+    if not len(above) or above.mean() < max(_LEAST_CONTRAST * noise, flicker):
         return np.zeros(stack.shape, bool)
-    # Where nuclei are very few, Otsu's method divides the noise, and they would swell.
-    threshold = max(threshold, _LOWEST_EDGE * float(np.median(above[above >= _LEAST_CONTRAST * noise])))
+    if (
+        np.count_nonzero(above >= _LEAST_CONTRAST * noise) < _SPARSE * contrast.size
+    ):  # Otsu's method then divides the noise, and nuclei would swell
+        threshold = max(threshold, _LOWEST_EDGE * float(np.median(above[above >= _LEAST_CONTRAST * noise])))
     return enlarge(contrast, factors, stack.shape) > threshold
-
-
-def _cap_brightness(smooth: np.ndarray, valid: np.ndarray | None, noise: float) -> None:
-    """In place. Very bright nuclei would raise the surround over their neighbours."""
-    if valid is None or valid.any():
-        smooth -= np.percentile(_sampled(smooth, valid), 10)
-        inside = smooth > max(_root_otsu(smooth, valid) / 2, 2 * _LEAST_CONTRAST * noise)
-        if inside.any():
-            np.minimum(smooth, _BRIGHTEST * brightness_levels(smooth, inside)[1], out=smooth)
 
 
 def _haze(smooth: np.ndarray, width: np.ndarray, valid: np.ndarray | None) -> float:

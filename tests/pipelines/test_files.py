@@ -7,6 +7,7 @@ from PIL import Image
 
 from nucseg import PIPELINES
 from nucseg.headless import PipelineError, run_pipeline
+from nucseg.workbench import Pipeline, Workbench, Workspace, load_plugins
 from nucseg_algos import compare_segmentations
 from tests.batch.commands import run, table
 from tests.conditions import FLAWS, plain_specimen
@@ -90,3 +91,22 @@ def test_a_stack_past_the_size_limit_is_refused_unread(tmp_path):
     )  # a sparse file
     with pytest.raises(PipelineError, match="over the limit"):
         run_pipeline(PIPELINES / "nuclei_3d.cppipe", tmp_path / "in", tmp_path / "out")
+
+
+@pytest.mark.parametrize("name", ["nuclei_2d", "nuclei_3d"])
+def test_labels_past_65535_reach_the_saved_file(name, tmp_path):
+    load_plugins()
+    from _nucseg_module import add_objects
+
+    pipeline, bench = Pipeline(), Workbench(SPACING if "3d" in name else None)
+    pipeline.load(str(PIPELINES / f"{name}.cppipe"))
+    labels = np.arange(90_000, dtype=np.int32).reshape((10, 100, 90) if "3d" in name else (300, 300))
+    bench.add_image("DNA", labels > 0)
+    bench.measurements["Image", "FileName_DNA"] = "a.tif"
+    workspace = Workspace(bench.pipeline, None, bench.images, bench.objects, bench.measurements, None)
+    add_objects(workspace, "Nuclei", labels, bench.images.get_image("DNA"))
+    convert, save = pipeline.modules()[5:7]
+    save.pathname.value = f"Elsewhere...|{tmp_path}"
+    bench.run(convert, save)
+    np.testing.assert_array_equal(tifffile.imread(tmp_path / "a_labels.tiff"), labels)
+    assert bench.measured("Image", "Count_Nuclei") == 89_999
