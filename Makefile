@@ -3,7 +3,7 @@ READY := .venv/.ready
 TOOLS := .venv-lint
 SOURCE := nucseg_algos nucseg plugins benchmarks tools training
 
-.PHONY: demo demo-fish test test-installs test-gui bundle reference bench papers lint pipelines
+.PHONY: demo demo-fish test test-installs test-gui bundle reference pictures bench papers lint pipelines
 
 demo: $(READY)
 	@$(PYTHON) -m nucseg.demo --images "$$IMAGES" --spacing "$$SPACING"
@@ -26,6 +26,11 @@ bundle: $(READY)
 
 reference: $(READY)
 	$(PYTHON) -m tools.module_reference
+
+pictures: $(READY)
+	$(PYTHON) -m tools.pictures
+	$(PYTHON) -m nucseg.fish_demo
+	cp "$$(ls -t demo-output/run*/SpotPositions.png | head -n 1)" docs/pictures/fish.png
 
 bench: $(READY)
 	@test -n "$$DATA" || { echo "Name the folder of labelled sets: make bench DATA=folder"; exit 2; }

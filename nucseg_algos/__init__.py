@@ -22,7 +22,7 @@ from .spots.centres import nearest_spot_distances, spot_centres
 from .spots.distributions import compare_positions
 from .spots.positions import measure_spots
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "STACK_SPLIT",
