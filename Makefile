@@ -9,7 +9,7 @@ demo: $(READY)
 	@$(PYTHON) -m nucseg.demo --images "$$IMAGES" --spacing "$$SPACING"
 
 demo-fish: $(READY)
-	@$(PYTHON) -m nucseg.fish_demo
+	@$(PYTHON) -m nucseg.demo --fish
 
 test: $(READY)
 	$(PYTHON) -m pytest
@@ -29,7 +29,7 @@ reference: $(READY)
 
 pictures: $(READY)
 	$(PYTHON) -m tools.pictures
-	$(PYTHON) -m nucseg.fish_demo
+	$(PYTHON) -m nucseg.demo --fish
 	cp "$$(ls -t demo-output/run*/SpotPositions.png | head -n 1)" docs/pictures/fish.png
 
 bench: $(READY)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any, Callable, Mapping, Sequence
 
 from nucseg import PIPELINES
-from nucseg.workbench import Pipeline, Workbench, load_plugins, make_module, set_values
+from nucseg.embedded import Pipeline, load_plugins, make_module, set_values
+from nucseg.workbench import Workbench
 
 from .data import Sample
 

@@ -9,14 +9,15 @@ from typing import Any, Callable, NamedTuple, Sequence
 import numpy as np
 
 import nucseg_algos as algos
-from nucseg.workbench import Workbench, make_module
+from nucseg.embedded import make_module
+from nucseg.workbench import Workbench
 from nucseg_algos.simulation import Layout, simulate_field
 
 from .report import Report
 
 _SPACING = (1.0, 0.45, 0.45)
 # The shape of one tile, and how often it is repeated: small, usual, and ten times usual.
-_SIZES = {
+_SIZES: dict[str, list[tuple]] = {
     "fields": [((256, 256), 1), ((1040, 1392), 1), ((1040, 1392), (2, 5))],
     "stacks": [((12, 128, 128), 1), ((25, 256, 256), 1), ((25, 256, 256), (2, 1, 5))],
 }

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from nucseg.workbench import Workbench, make_module
+from nucseg.embedded import make_module
+from nucseg.workbench import Workbench
 from nucseg_algos.simulation import Layout, simulate_field
 
 from .report import Report

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import errno
 import sys
 from importlib.metadata import version
 from pathlib import Path
 
 from . import PLUGINS
 from .batch.command import printable, run_batch
-from .batch.job import BatchError
+from .batch.job import BatchError, is_full_disk
 from .headless import CellProfiler, PipelineError, parse_spacing
 
 _STOPPED, _INTERRUPTED = 2, 130  # exit statuses; 1 means that some images or checks failed
@@ -104,7 +103,7 @@ def main() -> None:
         print("Interrupted. Run the same command to go on.", file=sys.stderr)
         status = _INTERRUPTED
     except (BatchError, PipelineError, OSError) as error:
-        full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        full = is_full_disk(error)
         print(printable(str(error)) + ". Make room, and run the same command again." * full, file=sys.stderr)
         status = _STOPPED
     sys.exit(status)

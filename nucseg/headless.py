@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import importlib.util
 import math
-import re
 import shutil
 import subprocess
 import sys
@@ -60,16 +59,6 @@ def parse_spacing(text: str) -> tuple[float, ...]:
         if len(spacing) == 3 and all(0 < step < math.inf for step in spacing):
             return spacing
     raise PipelineError(f'The spacing must be three positive numbers Z Y X, such as 2 0.5 0.5, not "{text}".')
-
-
-def with_spacing(pipeline: Path, spacing: Sequence[float], folder: Path) -> Path:
-    """Copy a 3D pipeline into `folder`, with this z, y, x spacing in its NamesAndTypes."""
-    text = pipeline.read_text(encoding="utf-8")
-    for axis, step in zip("ZYX", spacing):
-        text = re.sub(f"(?<=Relative pixel spacing in {axis}:).*", str(step), text)
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / pipeline.name).write_text(text, encoding="utf-8")
-    return folder / pipeline.name
 
 
 def run_pipeline(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import os
 from typing import Any
@@ -10,11 +11,12 @@ import numpy as np
 import tifffile
 from cellprofiler_core.constants.measurement import IMAGE
 from cellprofiler_core.utilities.pathname import url2pathname
-from PIL import Image
+from PIL import Image, ImageSequence
 
-from nucseg_algos.core.checks import one_channel, require_size
+from nucseg_algos.core.checks import require_size
+from nucseg_algos.core.colour import one_channel
 
-_TIFF = (".tif", ".tiff")
+_TIFF, _PICTURES = (".tif", ".tiff", ".lsm", ".stk"), (".png", ".jpg", ".jpeg", ".bmp")
 
 
 def require_faithful_loading(workspace: Any, image: Any) -> None:
@@ -23,26 +25,51 @@ def require_faithful_loading(workspace: Any, image: Any) -> None:
     if not os.path.isfile(path) or _planes_are_chosen(workspace):
         return
     averaged = not (image.has_parent_image or image.multichannel)
-    if path.lower().endswith(_TIFF):
-        with tifffile.TiffFile(path) as file:
-            series = file.series[0]
-            sides = {axis: side for axis, side in zip(series.axes, series.shape) if side > 1}
-            planes = math.prod(side for axis, side in sides.items() if axis not in "YXCS")
-            if planes > 1 and not image.volumetric:
-                raise ValueError(
-                    f'"{image.file_name}" is a stack of {planes} planes, but the pipeline is 2D. Use a 3D '
-                    "pipeline; or, to analyze each plane alone, let Metadata extract from the file headers."
-                )
-            # A stack of three or four slices is often saved as if it were in colour.
-            slices = image.volumetric and planes == 1 and series.axes[0] == "S"
-            for axis in sorted(sides.keys() & set("CS")) if averaged and not slices else []:
-                one_channel(
-                    np.moveaxis(series.asarray(), series.axes.index(axis), -1), f'file "{image.file_name}"'
-                )
-    elif averaged and path.lower().endswith((".png", ".jpg", ".jpeg", ".bmp")):
-        with Image.open(path) as picture:
-            if picture.mode in ("RGB", "RGBA"):
-                one_channel(np.asarray(picture), f'file "{image.file_name}"')
+    try:
+        planes, colours = (_look_in_stack if image.volumetric else _look_in_picture)(path, averaged)
+    except Exception:  # CellProfiler reads more kinds of file than these libraries do
+        return
+    if planes > 1:
+        raise ValueError(
+            f'"{image.file_name}" is a stack of {planes} planes, but the pipeline is 2D. Use a 3D '
+            "pipeline; or, to analyze each plane alone, let Metadata extract from the file headers."
+        )
+    if colours is not None:
+        one_channel(colours, f'file "{image.file_name}"')
+
+
+def _look_in_picture(path: str, averaged: bool) -> tuple[int, np.ndarray | None]:
+    """The planes of which one was loaded; and the channels, on the last axis, if they were averaged."""
+    planes, channels = _count_pages(path) if path.lower().endswith(_TIFF) else (1, 1)
+    if not averaged or planes > 1 or not path.lower().endswith(_TIFF + _PICTURES):
+        return planes, None
+    with Image.open(path) as picture:
+        if channels > 1:
+            pages = itertools.islice(ImageSequence.Iterator(picture), channels)
+            return 1, np.dstack([np.array(page) for page in pages])
+        return 1, np.asarray(picture) if picture.mode in ("RGB", "RGBA") else None
+
+
+def _count_pages(path: str) -> tuple[int, int]:
+    """The planes and the channels in this file, whatever other files its header names."""
+    with tifffile.TiffFile(path) as file:
+        if len(file.pages) == 1 and not file.is_stk:
+            return 1, 1
+        series = file.series[0]
+        if series.is_multifile:
+            return len(file.pages), 1
+        sides = dict(zip(series.axes, series.shape))
+        planes = math.prod(side for axis, side in sides.items() if axis not in "YXCS")
+        return planes * sum(each.shape == series.shape for each in file.series), sides.get("C", 1)
+
+
+def _look_in_stack(path: str, averaged: bool) -> tuple[int, np.ndarray | None]:
+    with tifffile.TiffFile(path) as file:
+        series = file.series[0]
+        # With three axes, the "colours" are three or four slices.
+        if not averaged or series.is_multifile or len(series.axes) < 4:
+            return 1, None
+        return 1, np.moveaxis(series.asarray(), series.axes.replace("S", "C").index("C"), -1)
 
 
 def require_loadable_stacks(store: Any) -> None:
@@ -52,7 +79,11 @@ def require_loadable_stacks(store: Any) -> None:
             if path.lower().endswith(_TIFF):
                 try:
                     with tifffile.TiffFile(path) as file:
-                        shape = file.series[0].shape
+                        shape = [
+                            side
+                            for axis, side in zip(file.series[0].axes, file.series[0].shape)
+                            if axis not in "CST"
+                        ]
                 except Exception:  # a broken file is reported when its turn comes
                     continue
                 require_size(shape, f'file "{path}"')

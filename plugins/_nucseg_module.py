@@ -14,7 +14,7 @@ from cellprofiler_core.setting import Setting, ValidationError
 from cellprofiler_core.setting.choice import Choice
 from cellprofiler_core.setting.text.number import Number
 
-from nucseg_algos.core.checks import one_channel
+from nucseg_algos.core.colour import one_channel
 from nucseg_algos.core.labels import find_runs, keep_objects
 from nucseg_algos.core.moments import second_moments
 

@@ -197,6 +197,9 @@ class MeasureSpotPositions(NucsegModule):
         if self.summarize.value and not self.overwrite.value and not workspace.pipeline.test_mode:
             for file in filter(lambda each: each.exists(), self._files()):
                 raise ValueError(f'"{file}" exists. Choose another output folder, or allow overwriting it.')
+        numbers = workspace.measurements.get_image_numbers()
+        if self.summarize.value and len(numbers) and (self.group.name or "").startswith("Metadata_"):
+            self._group_of(workspace.measurements, numbers[0])
         return super().prepare_run(workspace)
 
     def _files(self) -> list[Any]:

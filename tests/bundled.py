@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import tifffile
 
-from nucseg.headless import run_pipeline, with_spacing
+from nucseg.headless import run_pipeline
 from nucseg.samples import SAMPLE_SPACING
 from nucseg_algos import identify_nuclei
 from nucseg_algos.simulation import simulate_spots
+from tests.saved import with_spacing
 from tools.bundle import NAME, write_bundle
 
 ROOT = Path(__file__).parents[1]

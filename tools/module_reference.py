@@ -7,7 +7,7 @@ import textwrap
 from pathlib import Path
 
 from nucseg import PLUGINS
-from nucseg.workbench import make_module
+from nucseg.embedded import make_module
 
 REFERENCE = Path(__file__).resolve().parent.parent / "docs" / "modules.rst"
 

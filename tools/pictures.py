@@ -21,12 +21,16 @@ _STAIN = Stain(0.35, chromocentres=0.5)
 
 
 def field(optics: Optics = Optics(noise=0.08), stain: Stain = _STAIN) -> np.ndarray:
-    return simulate_field((_HEIGHT, _WIDTH), seed=10_000_000, layout=_LAYOUT, stain=stain, optics=optics).image
+    return simulate_field(
+        (_HEIGHT, _WIDTH), seed=10_000_000, layout=_LAYOUT, stain=stain, optics=optics
+    ).image
 
 
 def found(image: np.ndarray, **options: Any) -> np.ndarray:
     result = identify_nuclei(image, **options)
-    return outlined(contrast(image), (result.labels, MAGENTA), (keep_objects(result.labels, result.single), GREEN))
+    return outlined(
+        contrast(image), (result.labels, MAGENTA), (keep_objects(result.labels, result.single), GREEN)
+    )
 
 
 def save(name: str, panels: Mapping[str, np.ndarray]) -> None:

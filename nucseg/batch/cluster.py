@@ -14,8 +14,8 @@ from dask.system import CPU_COUNT
 from distributed.system import MEMORY_LIMIT
 
 from . import processes
-from .folder import new_stage, seal
 from .job import BatchError, Failure, Job, Unit
+from .stage import new_stage, seal
 
 _WORKER_MEMORY = 2_000_000_000  # bytes, allowed for in the default number of workers
 _CONNECTING = 15  # seconds

@@ -1,7 +1,7 @@
 """The results folder. Only the command changes it, in steps that can be cut off anywhere.
 
-Work is done in a stage: a folder with the outcome, and the files to publish. Renaming a stage
-into `done` commits it. Its files are then moved to their places, now or in the next attempt.
+Renaming a sealed stage into `done` commits it. Its files are then moved to their places, now or
+in the next attempt.
 """
 
 from __future__ import annotations
@@ -10,58 +10,25 @@ import contextlib
 import json
 import os
 import shutil
-import tempfile
 from pathlib import Path
-from typing import Iterable, Iterator, Sequence
+from typing import Iterable, Iterator
 
 import locket
 
 from .job import (
     STATE,
     BatchError,
-    Failure,
     Outcome,
     Plan,
-    Source,
-    Summary,
     Unit,
     file_digest,
     files_in,
     stamp,
 )
+from .stage import FILES, OUTCOME, new_stage
 
 FORMAT = 1
-FILES, _OUTCOME = "files", "outcome.json"
 _ELSEWHERE = "Choose a new results folder, so that old and new results do not mix."
-
-
-def new_stage(scratch: str | Path) -> Path:
-    stage = Path(tempfile.mkdtemp(dir=scratch))
-    (stage / FILES).mkdir()
-    shutil.copymode(stage / FILES, stage)  # as the user's other folders, not private
-    return stage
-
-
-def seal(
-    stage: Path,
-    identities: Sequence[str] = (),
-    sources: dict[str, Source] | None = None,
-    summaries: Sequence[Summary] = (),
-    failures: Sequence[Failure] = (),
-) -> str:
-    """Finish a stage, and return its path."""
-    files = {
-        path.relative_to(stage / FILES).as_posix(): file_digest(path) for path in files_in(stage / FILES)
-    }
-    outcome = Outcome(
-        identities=[*identities],
-        sources=sources or {},
-        files=files,
-        summaries=[*summaries],
-        failures=[*failures],
-    )
-    (stage / _OUTCOME).write_text(json.dumps(outcome))
-    return str(stage)
 
 
 def unit_name(unit: Unit) -> str:
@@ -174,6 +141,6 @@ class Results:
 
     def _read(self, stage: Path) -> Outcome:
         try:
-            return json.loads((stage / _OUTCOME).read_text())
+            return json.loads((stage / OUTCOME).read_text())
         except (ValueError, FileNotFoundError) as error:
             raise BatchError(f"{stage} is damaged ({error}). Choose a new results folder.") from error

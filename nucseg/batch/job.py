@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import functools
 import hashlib
 import os
@@ -78,6 +79,10 @@ class Outcome(TypedDict):
     """The digest of each file that was written."""
     summaries: list[Summary]
     failures: list[Failure]
+
+
+def is_full_disk(error: BaseException | str) -> bool:
+    return any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
 
 
 def stamp(path: str | Path) -> list[int]:

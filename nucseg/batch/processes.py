@@ -86,11 +86,17 @@ def stop_engines(job: Job) -> None:
         engine.process.wait()
 
 
+def _take_engine(job: Job) -> Engine:
+    with contextlib.suppress(IndexError):
+        while True:
+            engine = _idle[job.scratch].pop(0)
+            if engine.process.poll() is None:  # one that is long idle ends by itself
+                return engine
+    return Engine(job)
+
+
 def _ask(job: Job, task: str, arguments: tuple, on_image: Callable[[int], None] = lambda _: None) -> Any:
-    try:
-        engine = _idle[job.scratch].pop(0)
-    except IndexError:
-        engine = Engine(job)
+    engine = _take_engine(job)
     try:
         return engine.ask(task, arguments, on_image)
     finally:

@@ -10,8 +10,9 @@ from typing import Mapping, Sequence
 
 import jinja2
 
-from .folder import FILES, Results, new_stage, seal
+from .folder import Results
 from .job import Job, Outcome, Summary
+from .stage import FILES, new_stage, seal
 
 REPORT = "report.html"
 _PICTURES = 24

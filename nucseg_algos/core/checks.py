@@ -9,13 +9,12 @@ from typing import Any, Sequence
 import numpy as np
 from scipy import ndimage
 
-from .stats import sample
+from .colour import one_channel
 
 MIN_DIAMETER = 3.0  # pixels; anything smaller has no shape to segment
 MAX_DIAMETER = 2000.0
 MAX_PIXELS = 2_000_000_000  # labels and many indices have 32 bits
 _SLICE_RANGE, _PIXEL_RANGE = (0.02, 200), (0.2, 5)  # of the steps in z and in x, over that in y
-_SECOND_HUE = 0.01  # of the variance; compression leaves less in a picture of one stain
 _MOST_PIECES = 4  # of one object
 
 
@@ -46,22 +45,6 @@ def require_size(shape: Sequence[int], name: str) -> None:
             f"The size of the {name}, {' x '.join(map(str, shape))}, is over the limit of "
             f"{MAX_PIXELS:,} pixels. Cut it into parts, or scale it down."
         )
-
-
-def one_channel(channels: np.ndarray, name: str = "image") -> np.ndarray:
-    """The grey values of one stain that was merely saved in colour (the last axis), in any hue."""
-    first, colours = channels[..., 0], channels[..., :3] if channels.shape[-1] == 4 else channels
-    if np.array_equal(colours, np.broadcast_to(first[..., None], colours.shape), equal_nan=True):
-        return first
-    values = np.array([sample(colour, 50_000) for colour in np.moveaxis(colours, -1, 0)], float)
-    values = np.nan_to_num(values - values.mean(axis=1, keepdims=True))
-    variances = np.linalg.eigvalsh(values @ values.T)
-    if variances[:-1].sum() > _SECOND_HUE * variances.sum():
-        raise ValueError(
-            f"The {name} is a colour image of several stains (shape {channels.shape}). Pass the nuclear "
-            'stain alone: in CellProfiler, load it as a "Color image", and split it with ColorToGray.'
-        )
-    return colours.mean(axis=-1, dtype=np.float32)
 
 
 def as_mask(mask: Any, shape: tuple[int, ...]) -> np.ndarray | None:

@@ -10,6 +10,7 @@ from .stats import noise_level, sample
 
 _CONTENT = 8.0  # standard deviations of the noise, by which something real stands out
 _GLARE = 15.0  # times the image's bright parts
+_EDGE_LAG, _EDGE_SHARE = 12, 0.01  # pixels, and the share of such pairs that span an edge
 _HOT = 3.0  # times both the image's bright parts and the pixel's neighbourhood
 _LARGEST_CLUSTER = 5  # hot pixels within 5 x 5
 # Dust is small, saturated, and at least four times as bright as anything else.
@@ -29,9 +30,18 @@ def tame_outliers(image: np.ndarray, valid: np.ndarray | None) -> np.ndarray:
     if peak - usual > _HOT * (bright - usual) > 0:
         _lower_clusters(image, usual, bright)
         noise, peak = noise_level(image, valid), float(image.max())
-        ceiling = usual + _GLARE * (bright - usual) if bright - usual > _CONTENT * noise > 0 else peak
+        is_content = bright - usual > _CONTENT * noise > 0 and _has_edges(image, usual, bright)
+        ceiling = usual + _GLARE * (bright - usual) if is_content else peak
         np.minimum(image, np.float32(min(ceiling, _dust_ceiling(image, usual, peak, noise))), out=image)
     return image
+
+
+def _has_edges(image: np.ndarray, usual: float, bright: float) -> bool:
+    """Whether that brightness belongs to objects. Under a few nuclei, it may be uneven light."""
+    rows = image.reshape(-1, image.shape[-1])[:: image.size // 50_000 | 1]
+    near, far = rows[:, :-_EDGE_LAG], rows[:, _EDGE_LAG:]
+    steps = (np.abs(near - far) > (bright - usual) / 2) & (np.maximum(near, far) < 2 * bright - usual)
+    return bool(np.count_nonzero(steps) > _EDGE_SHARE * steps.size)
 
 
 def _lower_lone_pixels(image: np.ndarray) -> np.ndarray:

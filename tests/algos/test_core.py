@@ -8,6 +8,7 @@ from skimage.filters import threshold_otsu
 
 from nucseg_algos import estimate_diameter
 from nucseg_algos.core import filters, grid, labels, stats
+from nucseg_algos.core.colour import one_channel
 from nucseg_algos.core.moments import second_moments
 from nucseg_algos.simulation import Layout, Optics, simulate_field
 from tests.shapes import ball, photograph
@@ -105,3 +106,10 @@ def test_an_embryo_is_not_taken_for_a_nucleus():
     embryo = ball((600, 900), (300, 450), (170, 300))
     nuclei = simulate_field((600, 900), seed=0, layout=Layout(16, coverage=0.3)).image
     assert estimate_diameter(photograph(embryo * (0.5 + 0.5 * nuclei))) == pytest.approx(16, rel=0.3)
+
+
+def test_a_scale_bar_is_no_second_stain(field):
+    blue = np.zeros((*field.image.shape, 3), np.uint8)
+    blue[..., 2] = field.as_uint16() // 16
+    blue[-9:-5, 10:90] = 255
+    assert one_channel(blue).shape == field.image.shape

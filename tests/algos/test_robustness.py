@@ -123,3 +123,11 @@ def test_an_image_past_the_size_limit_is_refused_before_any_copy(ndim, segment):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1e6
+
+
+def test_a_few_bright_nuclei_on_uneven_light_are_not_taken_for_glare(ndim, segment):
+    shape, spacing = ((400, 400), 1) if ndim == 2 else ((16, 200, 200), np.divide(SPACING, 0.45))
+    nuclei = sum(n * ball(shape, (8, 40 * n, 90)[-ndim:], 12, spacing) for n in (1, 2, 3, 4))
+    image = np.random.default_rng(0).normal(20_000 * blur(nuclei > 0, 1.0) + 200, 4)
+    flat, sloping = (segment(image + np.linspace(0, rise, shape[-1])).labels for rise in (0, 60))
+    assert compare_segmentations(flat, sloping).f1(0.95) == f50(nuclei, flat) == 1

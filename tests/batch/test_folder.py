@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nucseg.batch.folder import FILES, new_stage, open_results, seal, unit_name
+from nucseg.batch.folder import open_results, unit_name
 from nucseg.batch.job import BatchError, file_digest, stamp
+from nucseg.batch.stage import FILES, new_stage, seal
 
 
 def plan(folder, names="abc", fingerprint="first"):

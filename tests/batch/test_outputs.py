@@ -1,7 +1,8 @@
 import pytest
 
 from nucseg.batch.job import BatchError
-from nucseg.workbench import Pipeline, Workbench, Workspace, make_module
+from nucseg.embedded import Pipeline, Workspace, make_module
+from nucseg.workbench import Workbench
 
 from nucseg.batch.engine.outputs import keep_files_apart, require_mergeable  # isort: skip
 
@@ -37,7 +38,7 @@ def test_files_that_would_collide_get_subfolders():
         sets = [{"number": number, "name": name, "subfolders": {}} for number, name in enumerate(names, 1)]
         for each in sets:
             bench.measurements["Image", "FileName_DNA", each["number"]] = each["name"].split("/")[-1]
-        return keep_files_apart(workspace, sets)
+        return keep_files_apart(workspace, [sets])
 
     assert saved("p/a.tif", "q/b.tif") == ["a.tiff", "b.tiff"]
     assert saved("p/a.tif", "q/A.tif") == ["p/a.tiff", "q/A.tiff"]

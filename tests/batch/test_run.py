@@ -13,9 +13,9 @@ import pytest
 import tifffile
 
 from nucseg import PIPELINES
+from nucseg.embedded import Pipeline, load_plugins, make_module, set_values
 from nucseg.headless import run_pipeline
 from nucseg.samples import write_fish_samples
-from nucseg.workbench import Pipeline, load_plugins, make_module, set_values
 from nucseg_algos import identify_nuclei
 from nucseg_algos.simulation import Layout
 from tests.batch.commands import finish, run, start, table, wait_until, write_fields
@@ -138,6 +138,24 @@ def test_groups_stay_whole_for_tracking_and_sqlite(tmp_path):
 
     assert all(contents(tmp_path / "plain"))
     assert contents(tmp_path / "out") == contents(tmp_path / "plain")
+
+
+def test_a_broken_image_spares_a_group_that_is_read_beforehand(tmp_path):
+    load_plugins()
+    pipeline = Pipeline()
+    pipeline.load(str(PIPELINES / "nuclei_2d.cppipe"))
+    labels, rescale, _, save = pipeline.modules()[6:10]
+    labels.enabled = False  # it would save twice
+    set_values(rescale, {"wants_automatic_high": "Maximum of all images"})
+    set_values(save, {"when_to_save": "Last cycle"})
+    with (tmp_path / "all.cppipe").open("w") as file:
+        pipeline.dump(file, save_image_plane_details=False)
+    write_fields(tmp_path / "in", ["a.tif", "c.tif"])
+    (tmp_path / "in" / "b.tif").write_text("not an image")
+    status, output = run(tmp_path / "all.cppipe", tmp_path / "in", tmp_path / "out", "--workers", "1")
+    assert (status, output.count("FAILED")) == (1, 1), output
+    assert [row["FileName_DNA"] for row in table(tmp_path / "out" / "Image.csv")] == ["a.tif", "c.tif"]
+    assert [path.name for path in tmp_path.glob("out/*.png")] == ["c_outlines.png"]
 
 
 def test_a_table_from_a_spreadsheet_lists_stacks(stack, tmp_path):

@@ -6,8 +6,9 @@ import tifffile
 from PIL import Image
 
 from nucseg import PIPELINES
+from nucseg.embedded import Pipeline, Workspace, load_plugins
 from nucseg.headless import PipelineError, run_pipeline
-from nucseg.workbench import Pipeline, Workbench, Workspace, load_plugins
+from nucseg.workbench import Workbench
 from nucseg_algos import compare_segmentations
 from tests.batch.commands import run, table
 from tests.conditions import FLAWS, plain_specimen
@@ -58,7 +59,15 @@ def write_files(folder, image):
     Image.fromarray(small).convert("RGBA").save(folder / "transparent.PNG")
     Image.fromarray(same["blue.tif"][0]).save(folder / "lossy.jpg", quality=95)
     Image.fromarray(stains).save(folder / "merge.png")
-    return [*same, "transparent.PNG", "lossy.jpg"], list(empty), {**causes, "merge.png": "ColorToGray"}
+    Image.fromarray(same["blue.tif"][0]).save(folder / "LZW.tif", compression="tiff_lzw")
+    Image.fromarray(stains).save(folder / "LZW merge.tif", compression="tiff_lzw")
+    with tifffile.TiffWriter(folder / "pages.tif") as file:
+        for _ in range(2):
+            file.write(image)
+    causes.update(
+        {"merge.png": "ColorToGray", "LZW merge.tif": "ColorToGray", "pages.tif": "Use a 3D pipeline"}
+    )
+    return [*same, "transparent.PNG", "lossy.jpg", "LZW.tif"], list(empty), causes
 
 
 @pytest.mark.parametrize("name", ["nuclei_2d", "multiscale_2d", "nuclei_3d", "gradient_distance_3d"])

@@ -3,9 +3,10 @@ import csv
 import pytest
 
 from nucseg import PIPELINES
-from nucseg.headless import PipelineError, run_pipeline, with_spacing
+from nucseg.headless import PipelineError, run_pipeline
 from nucseg.samples import write_fish_samples
 from nucseg_algos.simulation import Layout
+from tests.saved import with_spacing
 from tests.shapes import SPACING
 
 

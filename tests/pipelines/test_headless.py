@@ -8,8 +8,8 @@ import pytest
 import tifffile
 
 from nucseg import PIPELINES
-from nucseg.headless import PipelineError, run_pipeline, with_spacing
-from nucseg.workbench import Pipeline, load_plugins
+from nucseg.embedded import Pipeline, load_plugins
+from nucseg.headless import PipelineError, run_pipeline
 from nucseg_algos import (
     compare_segmentations,
     identify_nuclei,
@@ -18,6 +18,7 @@ from nucseg_algos import (
     segment_multiscale,
 )
 from nucseg_algos.simulation import Layout, Optics, Stain, simulate_field
+from tests.saved import with_spacing
 from tests.shapes import SPACING
 
 # The least F50, and the function that must give the same labels.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from nucseg.workbench import Pipeline, load_plugins
+from nucseg.embedded import Pipeline, load_plugins
 
 
 @pytest.mark.parametrize("path", sorted(Path(__file__).with_name("released").glob("*")), ids=lambda p: p.stem)

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from nucseg.workbench import Workbench, make_module
+from nucseg.embedded import make_module
+from nucseg.workbench import Workbench
 from nucseg_algos import compare_segmentations
 from tests.algos.test_evaluation import FOUND, TRUTH
 

@@ -6,9 +6,10 @@ import pytest
 import tifffile
 
 from nucseg import PIPELINES
-from nucseg.headless import run_pipeline, with_spacing
-from nucseg.workbench import Pipeline, load_plugins, make_module
+from nucseg.embedded import Pipeline, load_plugins, make_module
+from nucseg.headless import run_pipeline
 from tests.pipelines.test_headless import rows
+from tests.saved import with_spacing
 from tests.shapes import SPACING
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from nucseg import PLUGINS
-from nucseg.workbench import Workbench, make_module
+from nucseg.embedded import make_module
+from nucseg.workbench import Workbench
 
 INPUTS = {
     "IdentifyNuclei": {"x_name": "DNA"},

@@ -3,7 +3,8 @@ import shutil
 import numpy as np
 import pytest
 
-from nucseg.workbench import Workbench, make_module
+from nucseg.embedded import make_module
+from nucseg.workbench import Workbench
 from nucseg_algos import compare_segmentations, identify_nuclei
 from nucseg_algos.learned.weights import SHIPPED
 from tests.shapes import SPACING

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from nucseg.workbench import Workbench, make_module
+from nucseg.embedded import make_module
+from nucseg.workbench import Workbench
 from nucseg_algos import segment_multiscale, threshold_entropy
 from tests.shapes import discs_and_pairs, photograph
 

@@ -3,7 +3,8 @@ import csv
 import numpy as np
 import pytest
 
-from nucseg.workbench import Workbench, make_module, set_values
+from nucseg.embedded import make_module, set_values
+from nucseg.workbench import Workbench
 from nucseg_algos import measure_spots
 
 NUCLEI = np.pad(np.kron([[1, 2, 3]], np.ones((30, 30), int)), 3)

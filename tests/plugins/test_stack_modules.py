@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from nucseg.workbench import Workbench, make_module
+from nucseg.embedded import make_module
+from nucseg.workbench import Workbench
 from nucseg_algos import Feature, compare_segmentations, enhance_edges, segment_gradient_distance
 from tests.shapes import SPACING
 

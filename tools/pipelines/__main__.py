@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nucseg import PIPELINES
-from nucseg.workbench import Pipeline
+from nucseg.embedded import Pipeline
 
 from .classical import gradient_distance_3d, gudla2008, lin2003, multiscale_2d
 from .fish import fish_positions

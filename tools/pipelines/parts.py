@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from nucseg.workbench import make_module
+from nucseg.embedded import make_module
 
 # CellProfiler's own rule, less hidden files and the outputs of an earlier run.
 IMAGE_FILTER = (

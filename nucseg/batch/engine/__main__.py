@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import functools
 import json
 import os
@@ -13,7 +12,7 @@ import traceback
 import warnings
 from typing import Any, Callable
 
-from ..job import BatchError, Job
+from ..job import BatchError, Job, is_full_disk
 
 _IDLE_SECONDS = 600  # after which the command is taken to be dead; a worker that needs more starts another
 
@@ -45,7 +44,7 @@ def _explain(error: Exception, job: Job) -> str:
     if isinstance(error, BatchError):
         return str(error)
     traceback.print_exc()
-    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+    if is_full_disk(error):
         return f"The disk of {job.out} is full. Make room, and run the same command again."
     return str(error) if isinstance(error, (ValueError, OSError)) else f"{type(error).__name__}: {error}"
 

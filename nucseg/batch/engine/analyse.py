@@ -11,8 +11,8 @@ from typing import Any, Callable, Mapping
 from cellprofiler_core.measurement import Measurements
 from cellprofiler_core.utilities.pathname import pathname2url
 
-from ..folder import FILES, seal
-from ..job import Failure, ImageSet, Source, Summary, Unit, file_digest, files_in, stamp
+from ..job import Failure, ImageSet, Source, Summary, Unit, file_digest, files_in, is_full_disk, stamp
+from ..stage import FILES, seal
 from .loading import PLANNED, Loaded
 from .outputs import databases, in_subfolders
 from .records import EARLY_MEASUREMENTS, MEASUREMENTS, read_columns, read_relationships, restore, write_record
@@ -42,10 +42,8 @@ class Analyser:
         if causes:
             self.store = None  # it holds half-made measurements
             # Not every writer says why it failed.
-            if shutil.disk_usage(stage).free < _FULL_DISK or any(
-                os.strerror(errno.ENOSPC) in c for c in causes.values()
-            ):
-                raise OSError(errno.ENOSPC, "")
+            if shutil.disk_usage(stage).free < _FULL_DISK or any(map(is_full_disk, causes.values())):
+                raise OSError(os.strerror(errno.ENOSPC))
         for path in [] if kept else files_in(stage / FILES):
             path.unlink()
         return seal(
@@ -71,30 +69,45 @@ class Analyser:
         self, unit: Unit, stage: Path, causes: dict[int, str], sources: dict[int, dict[str, Source]]
     ) -> list[Summary]:
         pipeline, summaries, last = self.loaded.pipeline, [], None
-        numbers = [each["number"] for each in unit["sets"] if each["number"] not in causes]
         for module in databases(pipeline):
             module.run = module.post_group = lambda *_: None  # the merge does this
-        self.store.next_image_set(numbers[0])
-        with self.loaded.faults() as faults:
-            pipeline.prepare_group(self.loaded.workspace(self.store), unit["grouping"], numbers)
-        for image_set in (each for each in unit["sets"] if each["number"] not in causes and not faults):
+        numbers, faults = self._prepare_group(unit, causes), []  # type: list[int], list[str]
+        for image_set in (each for each in unit["sets"] if each["number"] not in causes):
             number = image_set["number"]
             self.announce(number)
             try:
                 sources[number] = {file: _source(file) for file in image_set["files"] if "://" not in file}
                 last = self._run_image_set(image_set, stage, sources[number])
                 summaries.append(summarise(last, image_set, stage / f"{number}.jpg"))
-            except (_Broken, FileNotFoundError, PermissionError, IsADirectoryError) as error:
+            except (_Broken, OSError) as error:
                 causes[number] = str(error)
         self.announce(None)
         if summaries and databases(pipeline):
             self._write_measurements(stage / EARLY_MEASUREMENTS, [each["number"] for each in summaries])
         if last is not None:
-            with self.loaded.faults() as faults:
+            with self.loaded.faults() as faults, in_subfolders(pipeline, unit["sets"][-1]["subfolders"]):
                 pipeline.post_group(last, unit["grouping"])
         for number in numbers if faults else []:
             causes.setdefault(number, faults[0])
         return [] if faults else summaries
+
+    def _prepare_group(self, unit: Unit, causes: dict[int, str]) -> list[int]:
+        """Return the image numbers that are left. Some modules read every image here."""
+
+        def faults_in(numbers: list[int]) -> list[str]:
+            self.store.next_image_set(numbers[0])
+            with self.loaded.faults() as faults:
+                self.loaded.pipeline.prepare_group(
+                    self.loaded.workspace(self.store), unit["grouping"], numbers
+                )
+            return faults
+
+        while numbers := [each["number"] for each in unit["sets"] if each["number"] not in causes]:
+            if not (faults := faults_in(numbers)):
+                break
+            guilty = {number: own[0] for number in numbers if (own := faults_in([number]))}
+            causes.update(guilty or dict.fromkeys(numbers, faults[0]))
+        return numbers
 
     def _run_image_set(self, image_set: ImageSet, stage: Path, sources: Mapping[str, Source]) -> Any:
         pipeline, before = self.loaded.pipeline, set(files_in(stage / FILES))

@@ -7,9 +7,9 @@ from typing import Any
 
 from cellprofiler_core import preferences
 
-from ...workbench import make_module
-from ..folder import new_stage
+from ...embedded import make_module
 from ..job import BatchError, Job
+from ..stage import new_stage
 from ..table import loaded_names, read_table, write_table
 
 
@@ -55,6 +55,14 @@ def _spacing(pipeline: Any, names: Any, job: Job) -> tuple[float, ...] | None:
 def _replace_inputs(pipeline: Any, modules: dict[str, Any], header: list[str], table: Path) -> Any:
     names, groups = modules["NamesAndTypes"], modules["Groups"]
     tags = [each.metadata_choice.value for each in groups.grouping_metadata] * groups.wants_groups.value
+    rules = [(each.load_as_choice, each.rescale) for each in names.assignments + names.single_images]
+    if names.assignment_method.value == "All images":
+        rules = [(names.single_load_as_choice, names.single_rescale)]
+    if any(kind.value == "Binary mask" or scale.value != "Image metadata" for kind, scale in rules):
+        raise BatchError(
+            "A table cannot stand in for binary masks or intensity ranges that are set in NamesAndTypes. "
+            "Give the folder of the images, or a pipeline with LoadData."
+        )
     loaded = loaded_names(header)
     missing = [f"FileName_{name}" for name in names.get_image_names() if loaded.get(name, True)]
     missing += [f"ObjectsFileName_{name}" for name in names.get_object_names() if not loaded.get(name)]

@@ -15,9 +15,9 @@ from cellprofiler_core.setting.text import Filename
 
 import nucseg_algos
 
-from ...workbench import Pipeline, Workspace, load_plugins
-from ..folder import FILES, new_stage
+from ...embedded import Pipeline, Workspace, load_plugins
 from ..job import BatchError, Job, file_digest
+from ..stage import FILES, new_stage
 from .inputs import connect_inputs
 
 PLANNED = "planned.json"  # in the scratch folder: what the input modules know of every image set

@@ -7,8 +7,8 @@ from typing import Any, Sequence
 
 from cellprofiler_core.measurement import Measurements
 
-from ..folder import seal
 from ..job import BatchError
+from ..stage import seal
 from .loading import PLANNED, Loaded
 from .outputs import databases
 from .records import EARLY_MEASUREMENTS, MEASUREMENTS, restore

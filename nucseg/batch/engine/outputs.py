@@ -64,33 +64,44 @@ def in_subfolders(pipeline: Any, subfolders: Mapping[str, str]) -> Iterator[None
         yield
 
 
-def keep_files_apart(workspace: Any, sets: Sequence[ImageSet]) -> list[str]:
+def keep_files_apart(workspace: Any, groups: Sequence[Sequence[ImageSet]]) -> list[str]:
     """Give the image sets subfolders where their files would collide, and return the files' names.
 
-    The subfolders repeat those of the images; if that is not enough, each image set gets its own.
+    The subfolders repeat those of the images; if that is not enough, they are numbered too.
     """
-    parents = [os.path.dirname(each["name"]) for each in sets]
-    choices = [
-        [""] * len(sets),
-        parents,
-        [os.path.join(p, f"image_{e['number']}") for p, e in zip(parents, sets)],
-    ]
     saved: list[str] = []
-    for module in filter(_saves_every_image, workspace.pipeline.modules()):
-        for choice in choices:
-            for each, below in zip(sets, choice):
-                each["subfolders"].update({str(module.module_num): below} if below else {})
-            names = [name for name in (_saved_name(workspace, module, each) for each in sets) if name]
+    for module in (each for each in workspace.pipeline.modules() if each.module_name in _PER_IMAGE):
+        parts = [[each] for group in groups for each in group] if _saves_every_image(module) else groups
+        for depth in range(3):
+            for part in parts if depth else []:
+                below = [os.path.dirname(part[0]["name"]), f"image_{part[0]['number']}"][:depth]
+                for each in part:
+                    each["subfolders"][str(module.module_num)] = os.path.join(*below)
+            names = [name for name in (_saved_name(workspace, module, part[0]) for part in parts) if name]
             if len({name.casefold() for name in names}) == len(names):  # as on Windows and macOS
                 break
         saved += names
     return saved
 
 
+def first_tables(workspace: Any) -> list[str]:
+    """One file of each export, by which an earlier plain run's results are known."""
+    number, root = (
+        int(workspace.measurements.get_image_numbers()[0]),
+        preferences.get_default_output_directory(),
+    )
+    paths = [
+        module.make_objects_file_name("Image", workspace, number, module.object_groups[0])
+        for module in workspace.pipeline.modules()
+        if module.module_name == "ExportToSpreadsheet"
+    ]
+    return [Path(os.path.relpath(path, root)).as_posix() for path in paths]
+
+
 def _saves_every_image(module: Any) -> bool:
     if module.module_name == "SaveImages":
         return module.when_to_save.value == "Every cycle" and not module.is_aggregation_module()
-    return module.module_name in _PER_IMAGE
+    return True
 
 
 def _saved_name(workspace: Any, module: Any, image_set: ImageSet) -> str | None:

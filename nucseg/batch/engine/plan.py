@@ -12,7 +12,7 @@ from cellprofiler_core.utilities.pathname import url2pathname
 
 from ..job import BatchError, ImageSet, Plan, Unit, files_in
 from .loading import PLANNED, Loaded
-from .outputs import keep_files_apart, require_mergeable
+from .outputs import first_tables, keep_files_apart, require_mergeable
 from .records import read_columns, write_record
 
 # These change for every image set when another is added.
@@ -31,8 +31,9 @@ def make_plan(loaded: Loaded) -> Plan:
     write_record(Path(loaded.job.scratch, PLANNED), columns)
 
     sets = _image_sets(loaded, store, numbers)
-    saved = keep_files_apart(workspace, list(sets.values()))
     keys, groups = pipeline.get_groupings(workspace)
+    saved = keep_files_apart(workspace, [[sets[number] for number in members] for _, members in groups])
+    saved += first_tables(workspace)
     notes = _unused_files(loaded, list(sets.values()))
     if keys or pipeline.requires_aggregation():
         units = [
@@ -79,6 +80,15 @@ def _image_sets(loaded: Loaded, store: Any, numbers: Sequence[int]) -> dict[int,
     files = [[url2pathname(url) for url in urls if url] for urls in addresses]
     if not any(os.path.exists(file) or "://" in file for each in files for file in each):
         raise BatchError(f"No images were found. The first that {loaded.table} lists is {files[:1]}.")
+    images = Path(loaded.job.images).resolve()
+    if (
+        loaded.table
+        and images.is_dir()
+        and not any(images in Path(each[0]).resolve().parents for each in files)
+    ):
+        raise BatchError(
+            f"The pipeline's table, {loaded.table}, lists no image in {images}. Give a table instead."
+        )
     try:
         root = os.path.commonpath([os.path.dirname(each[0]) for each in files])
     except ValueError:  # on several drives

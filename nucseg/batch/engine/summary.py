@@ -37,7 +37,9 @@ def summarise(workspace: Any, image_set: ImageSet, picture: Path) -> Summary:
 
 
 def _measured(store: Any, owner: str, *features: str) -> Any:
-    return next((store[owner, each] for each in features if store.has_feature(owner, each)), None)
+    """None also where FlagImage has skipped the module."""
+    known = (each for each in features if store.has_measurements(owner, each, store.image_set_number))
+    return next((store[owner, each] for each in known), None)
 
 
 def _mean(values: np.ndarray | None) -> float | None:
@@ -55,6 +57,8 @@ def _draw(objects: Any, single: np.ndarray | None, path: Path) -> None:
         labels, pixels = (each[fullest(labels)] for each in (labels, pixels))
     step = -(-max(labels.shape) // _LONGEST_SIDE)
     grey, labels = contrast(shrink(pixels, (step, step))), labels[::step, ::step]
-    doubtful = [] if single is None else [(keep_objects(labels, single == 0), MAGENTA)]
+    doubtful = (
+        [] if single is None or len(single) < labels.max() else [(keep_objects(labels, single == 0), MAGENTA)]
+    )
     picture = outlined(grey, (labels, GREEN), *doubtful)
     Image.fromarray((255 * picture).astype(np.uint8)).save(path, quality=60, subsampling=0)
