@@ -13,7 +13,7 @@ from nucseg_algos.core.labels import keep_objects, touches_border
 from .data import Sample
 from .report import Report
 
-_BANDS = [(0.0, 0.5), (0.5, 0.9), (0.9, 1.0)]
+_BANDS = [(0.35, 0.5), (0.5, 0.9), (0.9, 1.0)]
 
 
 def report_quality(

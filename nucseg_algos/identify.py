@@ -23,8 +23,8 @@ class IdentifyOptions:
 
     discard_border: bool = False
     """Drop the objects that the image's side or the mask's edge cuts."""
-    least_quality: float = 0.5
-    """Objects of a lower quality are dropped."""
+    least_quality: float = 0.35
+    """Objects of a lower quality are dropped. Dividing cells often score under 0.5."""
     single_quality: float = 0.9
     """Objects of at least this quality are trusted as one whole nucleus."""
     weights: str | Path | None = None

@@ -74,7 +74,8 @@ def _look_in_stack(path: str, averaged: bool) -> tuple[int, np.ndarray | None]:
 
 def require_loadable_stacks(store: Any) -> None:
     """CellProfiler would read a whole stack into memory before any module could refuse it."""
-    for feature in (each for each in store.get_feature_names(IMAGE) if each.startswith("URL_")):
+    features = store.get_feature_names(IMAGE) if store.image_set_count else []
+    for feature in (each for each in features if each.startswith("URL_")):
         for path in set(map(url2pathname, filter(None, store[IMAGE, feature, store.get_image_numbers()]))):
             if path.lower().endswith(_TIFF):
                 try:

@@ -13,12 +13,10 @@ from .predict import Cues
 from .view import View
 
 _RELIEF_SMOOTHING = 0.7  # working pixels
-_MAX_DEPTH = {
-    2: 0.28,
-    3: 0.2,
-}  # of a nucleus's central distance; shallower basins are not nuclei of their own
+# Of a nucleus's central distance; shallower basins are not nuclei of their own.
+_MAX_DEPTH = {2: 0.32, 3: 0.2}
 _LEAST_BASIN = {2: 8, 3: 30}  # working pixels, for one that touches another
-_LEAST_SIZE = {2: 3, 3: 12}  # working pixels
+_LEAST_SIZE = {2: 8, 3: 12}  # working pixels
 _LEAST_CONTRAST = 2.5  # standard deviations of the noise
 
 

@@ -12,6 +12,7 @@ from .view import KNEE, View
 from .weights import Weights
 
 _BRIGHTEST = 6.0  # the network's input for 60 times a typical nucleus
+_WIDENING = {2: 0.3, 3: 0.0}  # of the logit; it suits the training sets' outlines best
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Cues:
     def outline(self) -> tuple[np.ndarray, np.ndarray]:
         """A pixel of the field lies in a nucleus where its value, times the first, exceeds the second."""
         slope = self.gain / np.float32(self.view.survey.brightness)
-        return slope, slope * self.view.image - self.logit
+        return slope, slope * self.view.image - self.logit - np.float32(_WIDENING[slope.ndim])
 
 
 def predict_cues(view: View, weights: Weights) -> Cues:
