@@ -35,6 +35,9 @@ class Cues:
 
 
 def predict_cues(view: View, weights: Weights) -> Cues:
+    if not view.survey.edges.any():  # a blank field gets the smallest diameter, and so the largest view
+        zero = np.zeros_like(view.image)
+        return Cues(view, zero - 1, zero, zero)
     scaled = view.signal / np.float32(KNEE)
     root = np.sqrt(scaled**2 + 1)
     # These are arcsinh and expit, which NumPy 1 and SciPy compute several times slower.

@@ -33,7 +33,8 @@ def test_nuclei_and_their_size_are_found(specimen):
     result = identify_nuclei(stack.image, spacing=(step, 1, 1))
     assert compare_segmentations(stack.labels, result.labels).f1() > 0.88
     assert result.diameter == pytest.approx(layout.diameter, rel=0.25)
-    assert result.height == pytest.approx(layout.flatness * layout.diameter / step, rel=0.35)
+    apparent = layout.flatness * layout.diameter + optics.axial_blur  # blur draws nuclei out along z
+    assert result.height == pytest.approx(apparent / step, rel=0.35)
 
 
 def test_a_given_diameter_is_kept(stack):

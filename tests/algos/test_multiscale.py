@@ -66,7 +66,7 @@ def test_the_input_is_left_alone(field):
 @pytest.mark.parametrize(
     ("image", "arguments", "message"),
     [
-        (np.arange(300).reshape(10, 10, 3), {}, "colour.*ColorToGray"),
+        (np.arange(300).reshape(10, 10, 3) % 7, {}, "colour.*ColorToGray"),
         (np.full((9, 9), np.nan), {}, "81 pixels that are NaN"),
         (np.zeros((5, 9, 9)), {}, "must be 2D"),
         (np.zeros((0, 9)), {}, "no pixels"),

@@ -98,7 +98,7 @@ def test_advanced_settings_start_at_the_defaults(name):
 
 def test_a_colour_image_is_refused(name, field):
     with pytest.raises(ValueError, match=r'"DNA" is a colour image.*ColorToGray'):
-        run(name, np.dstack([field.image, field.image, 0 * field.image]), field.labels)
+        run(name, np.dstack([field.image, field.image[::-1], 0 * field.image]), field.labels)
 
 
 def test_a_mistyped_number_is_refused(name, field):

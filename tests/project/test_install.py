@@ -32,4 +32,4 @@ def test_an_edited_file_stops_the_installation(tmp_path):
 def test_a_missing_cellprofiler_is_named():
     command = [sys.executable, "-m", "nucseg", "doctor", "--cellprofiler", "no such program"]
     result = subprocess.run(command, capture_output=True, text=True)
-    assert (result.returncode, "no such program was not found" in result.stderr) == (1, True)
+    assert (result.returncode, "no such program was not found" in result.stderr) == (2, True)
