@@ -21,7 +21,7 @@ _SIZES: dict[str, list[tuple]] = {
     "fields": [((256, 256), 1), ((1040, 1392), 1), ((1040, 1392), (2, 5))],
     "stacks": [((12, 128, 128), 1), ((25, 256, 256), 1), ((25, 256, 256), (2, 1, 5))],
 }
-_RETIMED = 3.0  # seconds; a shorter call is timed again without the tracing of memory, which slows it
+_RETIMED = 12.0  # seconds; a shorter call is timed again without the tracing of memory, which slows it
 
 
 class Specimen(NamedTuple):

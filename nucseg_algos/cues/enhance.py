@@ -7,6 +7,7 @@ from typing import Any, Sequence
 
 import numpy as np
 
+from ..core.blocks import divide, within
 from ..core.checks import require_range
 from ..core.field import Field, prepare_field
 from ..core.stats import noise_level
@@ -15,6 +16,8 @@ from .wavelet import EdgeRepresentation, Maxima, find_edges, noise_gains, recons
 
 MAX_SCALES = 8
 _COARSEST_SCALE = 0.15  # diameters; seams are finer than this, and whole nuclei coarser
+_LARGEST_BLOCK = 1_500_000  # pixels; larger ones overflow the cache
+_BLOCK_MARGIN = 4  # times the coarsest scale
 _MOST_DEFAULT_SCALES = 3
 
 
@@ -90,20 +93,28 @@ def enhance_edges(
     )
     scales = _scale_count(field, options)
     noise = noise_level(field.image, field.mask)
-    rebuilt, count = np.empty_like(field.image), 0
+    rebuilt, count = np.empty_like(field.image), 0.0
+    # A free coarse band would drift from block to block.
+    largest = np.inf if options.free_coarse_band else _LARGEST_BLOCK
+    blocks = divide(rebuilt.shape[-2:], largest, _BLOCK_MARGIN * 2**scales)
     for index in np.ndindex(rebuilt.shape[:-2]):
         plane = field.image[index]
-        edges = find_edges(plane, options.noise_floor * noise * noise_gains(scales))
-        if options.seam_stretch > 1:
-            edges = stretch_seams(edges, seam_depth(plane, field.diameter, options.seam_stretch))
-        edges = stretch_edges(edges, np.broadcast_to(options.factors, scales))
-        rebuilt[index] = reconstruct(edges, options.iterations, free_coarse=options.free_coarse_band)
-        count += sum(int(np.count_nonzero(each.where)) for each in edges.maxima)
+        depth = seam_depth(plane, field.diameter, options.seam_stretch) if options.seam_stretch > 1 else None
+        for window, core in blocks:
+            edges = find_edges(plane[window], options.noise_floor * noise * noise_gains(scales))
+            if depth is not None:
+                edges = stretch_seams(edges, depth[window])
+            edges = stretch_edges(edges, np.broadcast_to(options.factors, scales))
+            part = reconstruct(edges, options.iterations, free_coarse=options.free_coarse_band)
+            rebuilt[index][core] = part[within(core, window)]
+            count += sum(np.count_nonzero(each.where) for each in edges.maxima) * plane[core].size / part.size
     if options.clip:
         np.clip(rebuilt, 0, field.image.max(), out=rebuilt)
     if field.mask is not None:
         rebuilt *= field.mask
-    return Enhancement(field.to_input_units(rebuilt), field.diameter, scales, noise * field.scale, count)
+    return Enhancement(
+        field.to_input_units(rebuilt), field.diameter, scales, noise * field.scale, round(count)
+    )
 
 
 def stretch_edges(edges: EdgeRepresentation, gains: Sequence | np.ndarray) -> EdgeRepresentation:

@@ -96,3 +96,9 @@ def test_defaults_raise_the_contrast_between_touching_nuclei(field):
 def test_impossible_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         EnhanceOptions(**options)
+
+
+def test_blocks_leave_no_seams(field, monkeypatch):
+    whole = enhance_edges(field.image).image
+    monkeypatch.setattr("nucseg_algos.cues.enhance._LARGEST_BLOCK", 30_000)
+    assert 0 < np.abs(enhance_edges(field.image).image - whole).max() < 0.01 * np.ptp(whole)

@@ -43,7 +43,7 @@ def test_numpy_agrees_with_recorded_torch_outputs(ndim):
     assert np.ptp(theirs[0]) > 10
     # NumPy rounds weights and activations, which torch does not.
     assert np.abs(ours - theirs).mean() < 0.06
-    assert np.abs(ours - theirs).max() < 0.5
+    assert np.abs(ours - theirs).max() < 0.03 * np.ptp(theirs[0])
     assert np.mean((ours[0] > 0) == (theirs[0] > 0)) > 0.998
 
 
