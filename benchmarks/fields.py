@@ -26,20 +26,22 @@ def benchmark_fields(name: str, samples: Sequence[Sample], report: Report, outpu
     chains = {
         "default": methods.default_primary_objects,
         "IdentifyPrimaryObjects, tuned": lambda sample: methods.tuned_primary_objects(sample, name),
+        "alone": lambda _: methods.saved_pipeline("nuclei_2d", IdentifyNuclei={"wants_trusted": False}),
         "nuclei_2d": lambda _: methods.saved_pipeline("nuclei_2d"),
         "multiscale_2d": lambda _: methods.saved_pipeline("multiscale_2d"),
         "multiscale_2d without enhancement": lambda _: methods.without_enhancement(),
         "gudla2008": lambda _: methods.saved_pipeline("gudla2008"),
     }
     runs = methods.run_all(samples, chains)
-    stock = milliseconds(runs.pop("default"))
+    stock, alone = (milliseconds(runs.pop(label)) for label in ("default", "alone"))
     for label, benches in runs.items():
         report.add(ACCURACY, label, name, accuracy(samples, [bench.labels("Nuclei") for bench in benches]))
     ours = runs["multiscale_2d"]
     enhancing = milliseconds(ours, "EnhanceEdgesMultiscale")
     report.add(SPEED, "IdentifyPrimaryObjects, defaults", name, f"{stock:.0f}")
     for label, time in {
-        "IdentifyNuclei": milliseconds(runs["nuclei_2d"]),
+        "IdentifyNuclei": alone,
+        "The same, handing on the trusted nuclei too": milliseconds(runs["nuclei_2d"]),
         "EnhanceEdgesMultiscale": enhancing,
         "The three later modules, as in multiscale_2d": milliseconds(ours) - enhancing,
         "The same, each estimating the diameter": milliseconds(runs["multiscale_2d without enhancement"]),

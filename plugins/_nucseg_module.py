@@ -38,7 +38,12 @@ class Column(NamedTuple):
 
     def record(self, workspace: Any, value: Any) -> None:
         cast: np.ndarray = np.asarray(value, {COLTYPE_INTEGER: int, COLTYPE_FLOAT: float}.get(self.kind, str))
-        workspace.measurements.add_measurement(self.owner, self.name, cast if cast.ndim else cast.item())
+        store = workspace.measurements
+        if cast.ndim and self.category != "Number":
+            # add_measurement would write the objects' numbers again for every column, in as much time.
+            store.hdf5_dict[self.owner, self.name, store.image_set_number] = cast
+        else:
+            store.add_measurement(self.owner, self.name, cast if cast.ndim else cast.item())
 
 
 def object_columns(name: str) -> list[Column]:
@@ -82,9 +87,8 @@ def subset_columns(whole: str, name: str) -> list[Column]:
     ]
 
 
-def add_subset(workspace: Any, whole: str, name: str, members: np.ndarray) -> None:
+def add_subset(workspace: Any, whole: str, objects: LabelInput, name: str, members: np.ndarray) -> None:
     """Hand on some of the objects `whole`, with the measurements of `subset_columns`."""
-    objects = read_labels(workspace, whole)
     add_objects(workspace, name, keep_objects(objects.labels, members), objects.image)
     for column, values in zip(subset_columns(whole, name), [members, np.flatnonzero(members) + 1]):
         column.record(workspace, values)

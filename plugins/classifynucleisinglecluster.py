@@ -198,7 +198,7 @@ it then calls the larger single nuclei clusters.""",
 
         clustered = ~result.single & ~np.isnan(result.probability)
         for name, members in ((self.single_name.value, result.single), (self.cluster_name.value, clustered)):
-            add_subset(workspace, self.x_name.value, name, members)
+            add_subset(workspace, self.x_name.value, objects, name, members)
             Column(name, "Classify", "SingleProbability").record(workspace, result.probability[members])
         if self.show_window:
             data = workspace.display_data

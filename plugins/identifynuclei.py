@@ -85,6 +85,7 @@ import numpy as np
 from _nucseg_display import sections, show
 from _nucseg_module import (
     Column,
+    LabelInput,
     NucsegModule,
     add_image,
     add_objects,
@@ -226,7 +227,8 @@ class IdentifyNuclei(NucsegModule):
         if result.with_border is not None:  # IdentifySecondaryObjects keeps cells out of these
             objects.unedited_segmented = result.with_border
         if self.wants_trusted.value:
-            add_subset(workspace, self.y_name.value, self.trusted_name.value, result.single)
+            found = LabelInput(result.labels, source.image, source.mask)
+            add_subset(workspace, self.y_name.value, found, self.trusted_name.value, result.single)
         if advanced and self.mask.wanted.value:
             add_image(workspace, self.mask.name.value, result.foreground, source.image)
         if advanced and self.relief.wanted.value:

@@ -34,7 +34,7 @@ def measure(part: str, data: Path | None, output: Path) -> Report:
         report_ablation(report, "Simulated", "Two stacks", list(lin_stacks(2)))
     for name, samples in real_sets(data):
         if part == "ablation":
-            report_ablation(report, "Real", name, samples)
+            report_ablation(report, "Real", name, samples if samples[0].spacing else samples[::2])
         elif part == "gudla" and samples[0].spacing is None:
             gudla.report_real(report, name, samples)
         elif part == "lin" and samples[0].spacing is not None:

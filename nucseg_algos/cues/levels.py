@@ -15,7 +15,8 @@ _RIM = 0.07
 _NUCLEUS_REACH = 0.3
 _SURROUND_REACH = 0.5
 
-_HEADROOM = 1.5  # over both the common nucleus and the pixels nearby
+_HEADROOM = 1.5  # over the pixels nearby
+_VERY_BRIGHT = 2.5  # times the common nucleus
 _FAINTEST_EDGE = 0.09  # of the typical nucleus's brightness
 _NOISE_MARGIN = 3.0  # standard deviations
 _FAR_AWAY = 1e-3  # the local share of pixels below which a mean falls back on the typical value
@@ -86,7 +87,7 @@ def edge_thresholds(
     core = erode(inside, rim) + np.float32(0.02) * inside
     nucleus = _local_mean(signal, core, _NUCLEUS_REACH * width, typical)
     # A dim nucleus beside a very bright one must not take its level.
-    nucleus = np.minimum(nucleus, _HEADROOM * np.maximum(dilate(signal, rim), common))
+    nucleus = np.minimum(nucleus, np.maximum(_HEADROOM * dilate(signal, rim), _VERY_BRIGHT * common))
     surround = _local_mean(signal, ~dilate(inside, rim), _SURROUND_REACH * width, 0.0)
     least = max(_FAINTEST_EDGE * typical, _NOISE_MARGIN * noise)
     return surround + np.maximum(edge_level * (nucleus - surround), least)
