@@ -2,6 +2,7 @@ PYTHON := .venv/bin/python
 READY := .venv/.ready
 TOOLS := .venv-lint
 SOURCE := nucseg_algos nucseg plugins benchmarks tools training
+PARALLEL := --numprocesses auto --maxprocesses 4
 
 .PHONY: demo demo-fish test test-installs test-gui bundle reference pictures bench papers lint pipelines
 
@@ -12,11 +13,11 @@ demo-fish: $(READY)
 	@$(PYTHON) -m nucseg.demo --fish
 
 test: $(READY)
-	$(PYTHON) -m pytest
+	$(PYTHON) -m pytest $(PARALLEL) --dist loadfile
 
 test-installs: $(READY) .venv-stock/.ready .venv-cp5/.ready .venv-current/.ready
-	.venv-current/bin/python -m pytest tests/algos nucseg_algos
-	$(PYTHON) -m pytest tests/installs
+	.venv-current/bin/python -m pytest $(PARALLEL) tests/algos nucseg_algos
+	$(PYTHON) -m pytest $(PARALLEL) tests/installs
 
 test-gui: $(READY) .venv-gui/.ready
 	$(PYTHON) -m pytest tests/gui
