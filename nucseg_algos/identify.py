@@ -11,10 +11,11 @@ import numpy as np
 from .core import checks
 from .core.field import prepare_field
 from .core.grid import slabs
-from .core.labels import object_sizes, relabel, touches_border
-from .learned.scan import Scan, fit_size
+from .core.labels import relabel, touches_border
+from .learned.scan import Scan
 from .learned.weights import SHIPPED, Weights, load_weights
-from .quality.confidence import quality_features, quality_scores, with_relative_size
+from .quality.candidates import TRUSTED_QUALITY, find_candidates
+from .quality.nesting import better_width
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class IdentifyOptions:
     """Drop the objects that the image's side or the mask's edge cuts."""
     least_quality: float = 0.35
     """Objects of a lower quality are dropped. Dividing cells often score under 0.5."""
-    single_quality: float = 0.9
+    single_quality: float = TRUSTED_QUALITY
     """Objects of at least this quality are trusted as one whole nucleus."""
     weights: str | Path | None = None
     """A file from `python -m training`, in place of the shipped weights."""
@@ -89,17 +90,19 @@ def identify_nuclei(
     field = prepare_field(image, diameter=diameter, spacing=spacing, mask=mask)
     shape, field = field.image.shape, field.as_plane_if_flat()
     weights = _weights_for(field.image.ndim, options.weights)
-    scan = fit_size(field, weights, keep_diameter=diameter is not None)
-    labels, order, features = scan.objects(quality_features)
-    features = with_relative_size(features)
-    quality = quality_scores(features, weights)
+    found = find_candidates(field, weights, keep_diameter=diameter is not None)
+    width = better_width(found) if diameter is None else None
+    if width is not None:
+        del found  # a large stack has no room for two sets of labels
+        found = find_candidates(field.with_width(width), weights)
+    labels, order, sizes, features, quality, scan = found
 
-    keep = (object_sizes(labels, len(quality)) > 0) & (quality >= options.least_quality)
+    keep = (sizes > 0) & (quality >= options.least_quality)
     with_border = None
     if options.discard_border:
         with_border = _renumbered(labels.copy(), order, keep).reshape(shape)
         keep &= ~touches_border(labels, len(keep), field.mask)
-    kept, field = order[keep[order]], scan.survey.field
+    kept, field = order[keep[order]], found.field
     return Identification(
         labels=_renumbered(labels, order, keep).reshape(shape),
         quality=quality[kept],
