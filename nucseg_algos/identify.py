@@ -24,8 +24,8 @@ class IdentifyOptions:
 
     discard_border: bool = False
     """Drop the objects that the image's side or the mask's edge cuts."""
-    least_quality: float = 0.35
-    """Objects of a lower quality are dropped. Dividing cells often score under 0.5."""
+    least_quality: float = 0.35  # dividing cells often score under 0.5
+    """Objects of a lower quality are dropped; small ones need 4 times its odds."""
     single_quality: float = TRUSTED_QUALITY
     """Objects of at least this quality are trusted as one whole nucleus."""
     weights: str | Path | None = None
@@ -97,7 +97,7 @@ def identify_nuclei(
         found = find_candidates(field.with_width(width), weights)
     labels, order, sizes, features, quality, scan = found
 
-    keep = (sizes > 0) & (quality >= options.least_quality)
+    keep = (sizes > 0) & found.reach(options.least_quality)
     with_border = None
     if options.discard_border:
         with_border = _renumbered(labels.copy(), order, keep).reshape(shape)

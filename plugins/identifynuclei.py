@@ -135,7 +135,8 @@ class IdentifyNuclei(NucsegModule):
         self.least_quality = Float(
             "Least quality of an object",
             DEFAULTS.least_quality,
-            doc="Objects of a lower quality are discarded. Enter 0 to keep all, or more to be stricter.",
+            doc="Objects of a lower quality are discarded. Enter 0 to keep all, or more to be stricter. "
+            "Objects under 40% of the typical size, which are often debris, need more: 0.68 for 0.35.",
         )
         self.single_quality = Float(
             "Least quality of a trusted nucleus",

@@ -12,9 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nucseg_algos.learned.weights import save_weights
-
-from .calibrate import constant_quality, fit_quality, outcomes
+from .calibrate import calibrate
 from .crops import CropSampler
 from .examples import make_example
 from .fit import Schedule, fit
@@ -72,18 +70,12 @@ def train(arguments: argparse.Namespace) -> None:
         network = fit(
             make_sampler, schedule, arguments.output.with_suffix(".checkpoint.npz"), arguments.device
         )
-        print("Calibrating the quality score", flush=True)
-        layers, draft = network.folded_layers(), arguments.output.with_suffix(".draft.npz")
-        save_weights(draft, layers, constant_quality(0.5))
+        print("Fitting the judges of seams and of quality", flush=True)
         # Fields that the network has not seen show how it fails on a stranger's images.
         unseen = [Simulation(each.seed + arguments.simulated, ndim) for each in simulations[::8]]
-        rows = np.concatenate(
-            list(workers.map(functools.partial(outcomes, draft), [*files, *unseen], chunksize=8))
-        )
-    save_weights(arguments.output, layers, fit_quality(rows, arguments.seed))
+        share_out = functools.partial(workers.map, chunksize=8)
+        calibrate(arguments.output, network.folded_layers(), [*files, *unseen], arguments.seed, share_out)
     np.savez_compressed(arguments.output.with_suffix(".reference.npz"), **network.reference())
-    draft.unlink()
-    print(f"Wrote {arguments.output}; {rows[:, -1].mean():.1%} of {len(rows)} objects matched their labels.")
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ class Scan:
         if self._last is None or self._last[0].view.window != window:
             self._last = None  # frees its memory first
             cues = predict_cues(self.survey.view(window), self.weights)
-            self._last = cues, find_objects(cues)
+            self._last = cues, find_objects(cues, self.weights.seams)
         return self._last
 
     def objects(

@@ -11,15 +11,15 @@ from typing import Mapping
 
 import numpy as np
 
+from .judge import Judge, Layer
 from .layers import ACTIVATION_STEP, WEIGHT_STEP, to_step
+from .seams import SEAM_FEATURES, judge_by_depth
 from .unet import layer_shapes
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = {ndim: Path(__file__).with_name(f"nuclei_{ndim}d.npz") for ndim in (2, 3)}
 QUALITY_FEATURES = 14
 _LARGEST_FILE = 20_000_000  # bytes, packed or unpacked; a real one has under 2 million
-
-Layer = tuple  # of a weight and a bias
 
 
 @dataclass(frozen=True)
@@ -27,21 +27,22 @@ class Weights:
     name: str
     """The file's name and the start of its SHA-256, which together identify it in results."""
     layers: Mapping[str, Layer]
-    quality: tuple[Layer, Layer]
-    """The hidden and the output layer of the quality score."""
+    seams: Judge
+    quality: Judge
 
     @property
     def ndim(self) -> int:
         return self.layers["head"][0].ndim - 2
 
 
-def save_weights(path: Path, layers: Mapping[str, Layer], quality: tuple[Layer, Layer]) -> None:
+def save_weights(path: Path, layers: Mapping[str, Layer], seams: Judge, quality: Judge) -> None:
     arrays: dict = {"format": FORMAT}
     for name, (weight, bias) in layers.items():
         arrays[f"{name}.weight"] = np.rint(weight / WEIGHT_STEP).clip(-32767, 32767).astype(np.int16)
         arrays[f"{name}.bias"] = to_step(bias, ACTIVATION_STEP)
-    for number, (weight, bias) in enumerate(quality):
-        arrays.update({f"quality{number}.weight": weight, f"quality{number}.bias": bias})
+    for name, judge in {"seams": seams, "quality": quality}.items():
+        for number, (weight, bias) in enumerate(judge):
+            arrays.update({f"{name}{number}.weight": weight, f"{name}{number}.bias": bias})
     with path.open("wb") as file:
         np.savez_compressed(file, **arrays)
 
@@ -75,8 +76,8 @@ def _decode(content: bytes, name: str) -> Weights:
     with np.load(io.BytesIO(content), allow_pickle=False) as archive:
         if sum(member.file_size for member in archive.zip.infolist()) > _LARGEST_FILE:
             raise ValueError("it is far too large")
-        if archive["format"] != FORMAT:
-            raise ValueError(f"its format is {archive['format']}, not {FORMAT}")
+        if archive["format"] not in (1, FORMAT):
+            raise ValueError(f"its format is {archive['format']}, and this version reads up to {FORMAT}")
 
         def layer(layer_name: str, shape: tuple[int, ...], step: float = 1.0) -> Layer:
             weight, bias = (archive[f"{layer_name}.{part}"].astype(np.float32) for part in ("weight", "bias"))
@@ -84,9 +85,11 @@ def _decode(content: bytes, name: str) -> Weights:
                 raise ValueError(f"the layer {layer_name} has the wrong shape or values")
             return weight * np.float32(step), bias
 
-        shapes = layer_shapes(archive["head.weight"].ndim - 2)
-        layers = {key: layer(key, shape, WEIGHT_STEP) for key, shape in shapes.items()}
-        hidden = len(archive["quality0.bias"])
-        return Weights(
-            name, layers, (layer("quality0", (hidden, QUALITY_FEATURES)), layer("quality1", (1, hidden)))
-        )
+        def judge(judge_name: str, features: int) -> Judge:
+            hidden = len(archive[f"{judge_name}0.bias"])
+            return Judge(layer(f"{judge_name}0", (hidden, features)), layer(f"{judge_name}1", (1, hidden)))
+
+        ndim = archive["head.weight"].ndim - 2
+        layers = {key: layer(key, shape, WEIGHT_STEP) for key, shape in layer_shapes(ndim).items()}
+        seams = judge_by_depth(ndim) if archive["format"] == 1 else judge("seams", SEAM_FEATURES)
+        return Weights(name, layers, seams, judge("quality", QUALITY_FEATURES))

@@ -10,9 +10,11 @@ from ..core.field import Field
 from ..core.labels import object_sizes
 from ..learned.scan import Scan, fit_size
 from ..learned.weights import Weights
-from .confidence import quality_features, quality_scores, with_relative_size
+from .confidence import quality_features, with_relative_size
 
 TRUSTED_QUALITY = 0.9
+_SMALL = 0.4  # of the typical object's size
+_SMALL_ODDS = 4.0
 
 
 class Candidates(NamedTuple):
@@ -30,10 +32,15 @@ class Candidates(NamedTuple):
         """With the size of nuclei that was used."""
         return self.scan.survey.field
 
+    def reach(self, least: float) -> np.ndarray:
+        """A large doubtful object is often a dividing cell, but a small one is debris, and needs more."""
+        odds = np.where(self.features[:, 0] < np.log(_SMALL), _SMALL_ODDS, 1)
+        return self.quality >= odds * least / (odds * least + 1 - least)
+
 
 def find_candidates(field: Field, weights: Weights, keep_diameter: bool = False) -> Candidates:
     scan = fit_size(field, weights, keep_diameter)
     labels, order, features = scan.objects(quality_features)
     features = with_relative_size(features)
     sizes = object_sizes(labels, len(features))
-    return Candidates(labels, order, sizes, features, quality_scores(features, weights), scan)
+    return Candidates(labels, order, sizes, features, weights.quality.chance(features), scan)

@@ -12,7 +12,6 @@ from ..core.stats import weighted_quantile
 from ..cues.relief import distance_to_background
 from ..learned.predict import Cues
 from ..learned.view import WORKING_WIDTH
-from ..learned.weights import Weights
 from ..regions import hull
 
 
@@ -69,9 +68,3 @@ def with_relative_size(features: np.ndarray) -> np.ndarray:
     size = features[:, 0]
     typical = weighted_quantile(size, np.exp(size / 2), 0.5) if len(size) else 0
     return np.column_stack([size - typical, features])
-
-
-def quality_scores(features: np.ndarray, weights: Weights) -> np.ndarray:
-    (hidden, hidden_bias), (output, output_bias) = weights.quality
-    activations = np.tanh(np.einsum("of,hf->oh", features, hidden) + hidden_bias)
-    return expit(np.einsum("oh,h->o", activations, output[0]) + output_bias)

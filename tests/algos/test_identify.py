@@ -7,6 +7,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from nucseg_algos import IdentifyOptions, compare_segmentations, identify_nuclei, pooled_fmean
 from nucseg_algos.core.labels import keep_objects, touches_border
 from nucseg_algos.learned import outline, scan
+from nucseg_algos.quality.candidates import Candidates
 from nucseg_algos.simulation import Layout, Optics, Stain, simulate_field
 
 
@@ -106,3 +107,9 @@ def test_labels_never_have_gaps(image, diameter):
     assert result.labels.shape == result.relief.shape == image.shape
     assert set(result.labels.ravel()) - {0} == set(range(1, len(result.quality) + 1))
     assert np.all((result.quality >= 0) & (result.quality <= 1))
+
+
+@pytest.mark.parametrize(("least", "kept"), [(0, [1, 1, 1, 1]), (0.35, [0, 1, 0, 1]), (1, [0, 0, 0, 0])])
+def test_small_objects_need_a_higher_quality(least, kept):
+    features, quality = np.log([[1], [1], [0.3], [0.3]]), np.array([0.3, 0.4, 0.65, 0.7])
+    assert Candidates(None, None, None, features, quality, None).reach(least).tolist() == kept

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes
 from scipy import ndimage
 
+from nucseg_algos import IdentifyOptions, compare_segmentations, identify_nuclei
 from nucseg_algos.learned import layers
 from nucseg_algos.learned.predict import run_network
 from nucseg_algos.learned.weights import SHIPPED, load_weights
@@ -73,7 +74,7 @@ def test_a_bad_weights_file_is_named(tmp_path, damage):
     changes = {
         "pickle": {"head.bias": np.array([{}])},
         "wrong shape": {"head.bias": [0]},
-        "later format": {"format": 2},
+        "later format": {"format": 3},
     }
     if damage in changes:
         np.savez(path, **{**arrays, **changes[damage]})
@@ -81,3 +82,10 @@ def test_a_bad_weights_file_is_named(tmp_path, damage):
         path.write_bytes(SHIPPED[2].read_bytes()[:9999] if damage == "cut short" else b"hello")
     with pytest.raises(ValueError, match=r'mine\.npz" is damaged'):
         load_weights(path)
+
+
+def test_weights_of_format_1_still_find_nuclei(field, tmp_path):
+    arrays = {name: values for name, values in np.load(SHIPPED[2]).items() if not name.startswith("seams")}
+    np.savez(tmp_path / "old.npz", **{**arrays, "format": 1})
+    found = identify_nuclei(field.image, options=IdentifyOptions(weights=tmp_path / "old.npz"))
+    assert compare_segmentations(field.labels, found.labels).f1() > 0.97

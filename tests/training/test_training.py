@@ -32,7 +32,7 @@ def test_the_command_learns_from_a_labs_own_labels(field, stack, ndim, tmp_path)
     if spacing:
         (folder / "spacing.txt").write_text(" ".join(map(str, spacing)))
     output = tmp_path / "lab.npz"
-    assert train(tmp_path, output, "--steps", "200", "--dimensions", str(ndim)).returncode == 0
+    assert train(tmp_path, output, "--steps", "700", "--dimensions", str(ndim)).returncode == 0
     found = identify_nuclei(sample.image, spacing=spacing, options=IdentifyOptions(weights=output))
     assert compare_segmentations(sample.labels, found.labels).f1() > 0.7
     with np.load(tmp_path / "lab.reference.npz") as torch_result:
