@@ -13,10 +13,11 @@ from cellprofiler_core.constants.measurement import IMAGE
 from cellprofiler_core.utilities.pathname import url2pathname
 from PIL import Image, ImageSequence
 
-from nucseg_algos.core.checks import require_size
+from nucseg_algos.core.checks import MAX_PIXELS, require_size
 from nucseg_algos.core.colour import one_channel
 
 _TIFF, _PICTURES = (".tif", ".tiff", ".lsm", ".stk"), (".png", ".jpg", ".jpeg", ".bmp")
+_SMALL_FILE = MAX_PIXELS / 100  # bytes; opening every field of a plate would delay the start
 
 
 def require_faithful_loading(workspace: Any, image: Any) -> None:
@@ -72,22 +73,24 @@ def _look_in_stack(path: str, averaged: bool) -> tuple[int, np.ndarray | None]:
         return 1, np.moveaxis(series.asarray(), series.axes.replace("S", "C").index("C"), -1)
 
 
-def require_loadable_stacks(store: Any) -> None:
-    """CellProfiler would read a whole stack into memory before any module could refuse it."""
+def require_loadable_sizes(store: Any, stacks: bool) -> None:
+    """CellProfiler would read a whole image into memory before any module could refuse it."""
     features = store.get_feature_names(IMAGE) if store.image_set_count else []
     for feature in (each for each in features if each.startswith("URL_")):
         for path in set(map(url2pathname, filter(None, store[IMAGE, feature, store.get_image_numbers()]))):
             if path.lower().endswith(_TIFF):
-                try:
-                    with tifffile.TiffFile(path) as file:
-                        shape = [
-                            side
-                            for axis, side in zip(file.series[0].axes, file.series[0].shape)
-                            if axis not in "CST"
-                        ]
-                except Exception:  # a broken file is reported when its turn comes
-                    continue
-                require_size(shape, f'file "{path}"')
+                require_size(_loaded_shape(path, stacks), f'file "{path}"')
+
+
+def _loaded_shape(path: str, stacks: bool) -> list[int]:
+    try:
+        if not stacks and os.path.getsize(path) < _SMALL_FILE:
+            return []
+        with tifffile.TiffFile(path) as file:
+            sides = zip(file.series[0].axes, file.series[0].shape)
+            return [side for axis, side in sides if axis in "YX" or (stacks and axis not in "CST")]
+    except Exception:  # a broken file is reported when its turn comes
+        return []
 
 
 def _planes_are_chosen(workspace: Any) -> bool:

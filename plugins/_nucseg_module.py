@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Iterator, NamedTuple, Sequence
 
 import numpy as np
-from _nucseg_files import require_faithful_loading, require_loadable_stacks
+from _nucseg_files import require_faithful_loading, require_loadable_sizes
 from cellprofiler_core.constants.measurement import COLTYPE_FLOAT, COLTYPE_INTEGER, IMAGE
 from cellprofiler_core.image import Image
 from cellprofiler_core.module import Module
@@ -166,8 +166,7 @@ class NucsegModule(Module):
             if isinstance(setting, (Number, Choice)):
                 self._require_valid(setting, workspace.pipeline)
         self.options()
-        if workspace.pipeline.volumetric():
-            require_loadable_stacks(workspace.measurements)
+        require_loadable_sizes(workspace.measurements, workspace.pipeline.volumetric())
         return True
 
     def _require_valid(self, setting: Setting, pipeline: Any) -> None:

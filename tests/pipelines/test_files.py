@@ -93,13 +93,12 @@ def test_each_file_gives_the_plain_nuclei_or_none_or_a_clear_error(name, tmp_pat
     ] == []
 
 
-def test_a_stack_past_the_size_limit_is_refused_unread(tmp_path):
+@pytest.mark.parametrize(("name", "shape"), [("nuclei_2d", (46_000,) * 2), ("nuclei_3d", (30, 9000, 9000))])
+def test_a_file_past_the_size_limit_is_refused_unread(name, shape, tmp_path):
     (tmp_path / "in").mkdir()
-    tifffile.imwrite(
-        tmp_path / "in" / "huge.tif", shape=(30, 10_000, 10_000), dtype=np.uint8
-    )  # a sparse file
+    tifffile.imwrite(tmp_path / "in" / "huge.tif", shape=shape, dtype=np.uint8)  # a sparse file
     with pytest.raises(PipelineError, match="over the limit"):
-        run_pipeline(PIPELINES / "nuclei_3d.cppipe", tmp_path / "in", tmp_path / "out")
+        run_pipeline(PIPELINES / f"{name}.cppipe", tmp_path / "in", tmp_path / "out")
 
 
 @pytest.mark.parametrize("name", ["nuclei_2d", "nuclei_3d"])
