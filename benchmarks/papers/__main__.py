@@ -26,6 +26,7 @@ def measure(part: str, data: Path | None, output: Path) -> Report:
     if part == "gudla":
         draw_figures(gudla.report_simulated(report), output)
         gudla.report_sweep(report)
+        gudla.report_tiles(report)
     elif part == "lin":
         lin.report_stacks(report, "Simulated", "20 x 512 x 512", list(lin_stacks()))
     else:

@@ -127,3 +127,14 @@ def report_sweep(report: Report) -> None:
             "Published, of 96": published,
         }.items():
             report.add(table, f"{scales} scales, k = {stretch}", column, cell)
+
+
+def report_tiles(report: Report) -> None:
+    samples = [next(gudla_fields(name)) for name in GUDLA_SETS]
+    for size in (16, 64, 128):
+        runs = [run("gudla2008", each, ThresholdMultiscaleEntropy={"tile_size": size}) for each in samples]
+        scores = pooled(map(score, runs, samples))
+        for title, (cell, _) in _TABLES.items():
+            report.add(
+                "Simulated: gudla2008 on one field of each set", f"Tiles of {size} px", title, cell(scores)
+            )

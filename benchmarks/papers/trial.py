@@ -21,7 +21,7 @@ def run(pipeline: str, sample: Sample, **changes: Mapping[str, Any]) -> Workbenc
 
 
 def score(bench: Workbench, sample: Sample) -> Comparison:
-    """Both papers leave out the nuclei that the image's sides cut."""
+    """Like Gudla, leave out the nuclei that the image's sides cut."""
     single = next(name for name in bench.measurements.get_feature_names("Nuclei") if "IsSingle" in name)
     return compare_segmentations(
         sample.truth,
