@@ -20,7 +20,8 @@ from .job import STATE, BatchError, Job, Unit
 
 _ONE_THREAD = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 # Java's parallel collector and optimising compiler would take cores from the other workers.
-_JAVA = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms32m"
+# A crash would leave a dump of the environment in the package's folder.
+_JAVA = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms32m -XX:+SuppressFatalErrorMessage"
 _ATTEMPTS = 2  # the first crash may be no fault of the image
 
 _idle: dict[str, list[Engine]] = defaultdict(list)
