@@ -259,6 +259,8 @@ class IdentifyNuclei(NucsegModule):
         pictures: list[tuple[str, np.ndarray]] = []
         for title, (pixels, labels) in data.views:
             layers = [(keep_objects(labels, shade == each), colours[int(each)]) for each in np.unique(shade)]
-            pictures.append((self.x_name.value, contrast(pixels)))
-            pictures.append((f"{title} (green is trusted)", outlined(contrast(pixels), *layers)))
+            if not pictures:
+                pictures.append((self.x_name.value, contrast(pixels)))
+                title += ": green is trusted"
+            pictures.append((title, outlined(contrast(pixels), *layers)))
         show(figure, pictures + data.relief, data.table)

@@ -235,6 +235,7 @@ the typical one round. With *No*, they follow the spacing alone.""",
     def display(self, workspace: Any, figure: Any) -> None:
         pictures: list[tuple[str, np.ndarray]] = []
         for title, (pixels, fragments, labels) in workspace.display_data.views:
-            pictures.append((f"Fragments, {title}", outlined(contrast(pixels), (fragments, YELLOW))))
+            if not pictures:
+                pictures.append((f"Fragments, {title}", outlined(contrast(pixels), (fragments, YELLOW))))
             pictures.append((f"Merged, {title}", outlined(contrast(pixels), (labels, GREEN))))
         show(figure, pictures, workspace.display_data.table)
