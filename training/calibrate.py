@@ -15,6 +15,7 @@ from nucseg_algos.core.field import prepare_field
 from nucseg_algos.evaluation.overlap import overlap_table
 from nucseg_algos.learned.judge import Judge, Layer
 from nucseg_algos.learned.objects import find_pieces
+from nucseg_algos.learned.predict import predict_cues
 from nucseg_algos.learned.scan import Scan
 from nucseg_algos.learned.seams import SEAM_FEATURES, judge_by_depth, seam_features
 from nucseg_algos.learned.view import survey_field
@@ -29,7 +30,7 @@ _SIZE_ERRORS = (0.83, 1.0, 1.2)  # each gives other seams
 
 
 def calibrate(
-    output: Path, layers: Mapping[str, Layer], sources: Sequence[Source], seed: int, share_out: Callable = map
+    output: Path, layers: Mapping[str, Layer], sources: Sequence[Source], seed: int, share_out: Callable
 ) -> None:
     """Write the weights file. `share_out` is like `map`."""
     draft = output.with_suffix(".draft.npz")
@@ -61,7 +62,7 @@ def _seam_outcomes(weights: Path, source: Source) -> np.ndarray:
     for error in _SIZE_ERRORS if truth.any() else []:
         scan = Scan(survey_field(field.with_width(error * typical_width(truth))), load_weights(weights))
         for block in scan.blocks:
-            pieces = find_pieces(scan.look(block.window)[0])
+            pieces = find_pieces(predict_cues(scan.survey.view(block.window), scan.weights))
             nearest = [
                 ((np.arange(part.start, part.stop) + 0.5) * factor).astype(int).clip(max=side - 1)
                 for part, factor, side in zip(block.window, scan.survey.factors, truth.shape)
@@ -76,8 +77,7 @@ def _seam_outcomes(weights: Path, source: Source) -> np.ndarray:
 def _hosts(truth: np.ndarray, pieces: np.ndarray) -> np.ndarray:
     """The true nucleus that holds most of each piece, or 0."""
     table = overlap_table(truth, pieces)
-    holds = 2 * table.shared > table.found_sizes[table.found]
-    return table.over_found(holds * table.true_labels[table.true])
+    return table.over_found(table.lies_in * table.true_labels[table.true])
 
 
 def _object_outcomes(weights: Path, source: Source) -> np.ndarray:

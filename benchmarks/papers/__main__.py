@@ -11,7 +11,7 @@ from ..report import Report
 from . import gudla, lin
 from .ablation import report_ablation
 from .figures import draw_figures
-from .simulated import GUDLA_SETS, gudla_fields, lin_stacks
+from .simulated import lin_stacks, one_field_of_each_set
 
 PARTS = ["gudla", "lin", "ablation"]
 
@@ -30,8 +30,7 @@ def measure(part: str, data: Path | None, output: Path) -> Report:
     elif part == "lin":
         lin.report_stacks(report, "Simulated", "20 x 512 x 512", list(lin_stacks()))
     else:
-        fields = [next(gudla_fields(name)) for name in GUDLA_SETS]
-        report_ablation(report, "Simulated", "One field of each of D1 to D7", fields)
+        report_ablation(report, "Simulated", "One field of each of D1 to D7", one_field_of_each_set())
         report_ablation(report, "Simulated", "Two stacks", list(lin_stacks(2)))
     for name, samples in real_sets(data):
         if part == "ablation":

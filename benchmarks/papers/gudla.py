@@ -12,7 +12,7 @@ from nucseg_algos.evaluation.scores import Scores
 
 from ..data import Sample
 from ..report import Report
-from .simulated import GUDLA_SETS, gudla_fields
+from .simulated import GUDLA_SETS, gudla_fields, one_field_of_each_set
 from .trial import percent, run, score
 
 PIPELINES = ["gudla2008", "multiscale_2d", "nuclei_2d"]
@@ -130,7 +130,7 @@ def report_sweep(report: Report) -> None:
 
 
 def report_tiles(report: Report) -> None:
-    samples = [next(gudla_fields(name)) for name in GUDLA_SETS]
+    samples = one_field_of_each_set()
     for size in (16, 64, 128):
         runs = [run("gudla2008", each, ThresholdMultiscaleEntropy={"tile_size": size}) for each in samples]
         scores = pooled(map(score, runs, samples))

@@ -56,6 +56,10 @@ def gudla_fields(name: str, count: int | None = None) -> Iterator[Sample]:
         yield Sample(f"{name}_{number}", field.as_uint16(), field.labels, None)
 
 
+def one_field_of_each_set() -> list[Sample]:
+    return [next(gudla_fields(name)) for name in GUDLA_SETS]
+
+
 def lin_stacks(count: int = LIN_STACKS) -> Iterator[Sample]:
     for number in range(count):
         stack = simulate_field(

@@ -107,8 +107,7 @@ def compare_segmentations(
 
 def _outcomes(table: Overlaps) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Of the true and of the found objects; and which true ones are split, matched or not."""
-    holds = 2 * table.shared > table.true_sizes[table.true]
-    lies_in = 2 * table.shared > table.found_sizes[table.found]
+    holds, lies_in = table.holds, table.lies_in
     merge, split, matched = table.over_found(holds) > 1, table.over_true(lies_in) > 1, table.iou > 0.5
     kinds = [Outcome.MERGED, Outcome.RIGHT, Outcome.SPLIT, Outcome.MISSHAPEN]
     true = [
@@ -131,7 +130,7 @@ def _ignore_border(
 ) -> None:
     """An object counts if it holds most of a whole nucleus, or is clear of the border and cut nuclei."""
     cut = np.isin(table.true_labels, border_labels(truth))
-    holds_whole = table.over_found((2 * table.shared > table.true_sizes[table.true]) & ~cut[table.true]) > 0
+    holds_whole = table.over_found(table.holds & ~cut[table.true]) > 0
     in_cut = 2 * table.over_found(table.shared * cut[table.true]) > table.found_sizes
     true_outcome[cut] = Outcome.IGNORED
     found_outcome[(in_cut | np.isin(table.found_labels, border_labels(found))) & ~holds_whole] = (

@@ -23,6 +23,16 @@ class Overlaps:
     def iou(self) -> np.ndarray:
         return self.shared / (self.true_sizes[self.true] + self.found_sizes[self.found] - self.shared)
 
+    @property
+    def holds(self) -> np.ndarray:
+        """Whether the found object holds most of the true one."""
+        return 2 * self.shared > self.true_sizes[self.true]
+
+    @property
+    def lies_in(self) -> np.ndarray:
+        """Whether most of the found object lies in the true one."""
+        return 2 * self.shared > self.found_sizes[self.found]
+
     def over_true(self, values: np.ndarray) -> np.ndarray:
         """The sum of a value of the pairs, for each true object."""
         return np.bincount(self.true, values, len(self.true_labels))

@@ -12,11 +12,10 @@ from ..regions.watershed import watershed
 from .judge import Judge
 from .predict import Cues
 from .seams import Pieces, join_pieces
-from .view import View
+from .view import DARKEST, View
 
 _RELIEF_SMOOTHING = 0.7  # working pixels
 _MAX_DEPTH = {2: 0.2, 3: 0.12}  # of a nucleus's central distance; shallower basins join without a judge
-_DARKEST = 0.01  # of a typical nucleus, for logarithms
 _LEAST_BASIN = {2: 8, 3: 30}  # working pixels, for one that touches another
 _LEAST_SIZE = {2: 8, 3: 12}  # working pixels
 _LEAST_CONTRAST = 2.5  # standard deviations of the noise
@@ -25,7 +24,7 @@ _LEAST_CONTRAST = 2.5  # standard deviations of the noise
 def find_pieces(cues: Cues) -> Pieces:
     view, relief, ndim = cues.view, -blur(cues.distance, _RELIEF_SMOOTHING), cues.logit.ndim
     basins = watershed(relief, cues.logit > 0 if view.valid is None else (cues.logit > 0) & view.valid)
-    signal = np.maximum(view.signal, np.float32(_DARKEST))
+    signal = np.maximum(view.signal, np.float32(DARKEST))
     graph = region_graph(basins, relief, signal)
     owner = merge_by_depth(basins, relief, graph, _MAX_DEPTH[ndim], _LEAST_BASIN[ndim])
     piece = np.unique(owner, return_inverse=True)[1]

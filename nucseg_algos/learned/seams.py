@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from ..core.labels import keep_objects
 from ..regions import hull
 from ..regions.graph import RegionGraph
-from ..regions.table import RegionTable, region_table
+from ..regions.table import region_table
 from .judge import Judge
 
 SEAM_FEATURES = 16
@@ -41,24 +41,20 @@ def seam_features(pieces: Pieces) -> np.ndarray:
     first, second = (np.cumsum(touching) - 1).take([graph.first, graph.second])
     rank = np.argsort(np.lexsort([table.intensity_sum, table.size]))  # a tie must not go by the numbering
     small, large = np.where(rank[first] > rank[second], (second, first), (first, second))
-    light, convexity = np.log(table.intensity_sum / table.size), _convexity(table)
-    own = [np.log(table.size), table.bottom, convexity, table.cut]
+    light, united = np.log(table.intensity_sum / table.size), table.united(small, large, graph.faces)
+    own = [np.log(table.size), table.bottom, hull.convexity(table.size, table.outermost), table.cut]
     columns = [
         graph.saddle - np.maximum(table.bottom[small], table.bottom[large]),
         graph.saddle,
         np.log(graph.faces / table.size[small] ** (1 - 1 / ndim)),
         np.log(graph.gradient_sum / graph.faces) - np.minimum(light[small], light[large]),
-        _convexity(table.united(small, large, graph.faces)),
+        hull.convexity(united.size, united.outermost),
         light[large],
         light[small] - light[large],
         np.abs(light[small] - light[large]),
         *(values[piece] for values in own for piece in (small, large)),
     ]
     return np.column_stack(columns)
-
-
-def _convexity(table: RegionTable) -> np.ndarray:
-    return np.minimum(table.size / hull.hull_sizes(table.outermost), 1)
 
 
 def join_pieces(pieces: Pieces, judge: Judge) -> np.ndarray:

@@ -18,6 +18,7 @@ from ..cues.steepness import find_steep
 WORKING_WIDTH = {2: (20.0, 20.0), 3: (10.0, 14.0, 14.0)}  # of the typical nucleus, in pixels along each axis
 FINEST_DETAIL = {2: 3.0, 3: 1.7}  # pixels for each working pixel, on which outlines were trained
 KNEE = 0.3  # of a typical nucleus; brighter values are compressed like a logarithm
+DARKEST = 0.01  # of a typical nucleus; the least signal of which a logarithm is taken
 _LARGEST_OVERVIEW = 16_000_000  # pixels
 _LEAST_BRIGHTNESS = 8.0  # standard deviations of the noise, so that an empty field stays dark
 _NOISE_MARGIN = 5.0

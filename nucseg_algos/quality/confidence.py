@@ -11,7 +11,7 @@ from ..core.moments import second_moments
 from ..core.stats import weighted_quantile
 from ..cues.relief import distance_to_background
 from ..learned.predict import Cues
-from ..learned.view import WORKING_WIDTH
+from ..learned.view import DARKEST, WORKING_WIDTH
 from ..regions import hull
 
 
@@ -38,7 +38,7 @@ def quality_features(labels: np.ndarray, cues: Cues) -> np.ndarray:
     actual, predicted = actual.take(pixels), cues.distance.take(pixels)
     misfit = predicted - actual / np.repeat(largest(actual), size)
     contact, doubt = contact.take(pixels), expit(-cues.logit.take(pixels))
-    signal = np.maximum(cues.view.signal.take(pixels), 0.01)
+    signal = np.maximum(cues.view.signal.take(pixels), DARKEST)
     axes = np.linalg.eigvalsh(covariance)
     cut = touches_border(labels, count, cues.view.valid).astype(float)
     if labels.ndim == 3:
@@ -50,9 +50,7 @@ def quality_features(labels: np.ndarray, cues: Cues) -> np.ndarray:
         largest(predicted),
         mean(predicted),
         np.log(mean(misfit**2) + 1e-4),
-        np.minimum(
-            size / hull.hull_sizes(hull.outermost_points(runs, count, hull.directions(labels.ndim))), 1
-        ),
+        hull.convexity(size, hull.outermost_points(runs, count, hull.directions(labels.ndim))),
         np.log(axes[:, -1] / axes[:, 0]),
         mean(contact) * np.sqrt(size),
         largest(predicted * contact),

@@ -11,8 +11,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from ..core.blocks import Window, widened
-from ..core.labels import object_sizes
+from ..core.blocks import Window, whole, widened
+from ..core.labels import object_sizes, relabel
 from ..core.stats import weighted_quantile
 from .candidates import TRUSTED_QUALITY, Candidates, find_candidates
 
@@ -57,9 +57,9 @@ def _width_of_hosts(inner: Candidates) -> np.ndarray | None:
     sizes = inner.sizes
     if (sizes * inner.quality).sum() >= _PIECE_QUALITY * sizes.sum():
         return None
-    outer = _look_again(inner, (slice(None),) * 2, _LEVEL_RATIO)
+    outer = _look_again(inner, whole(inner.labels.shape), _LEVEL_RATIO)
     trusted = outer.quality >= TRUSTED_QUALITY
-    held = _sizes_within(np.append(False, trusted)[outer.labels], inner)
+    held = _sizes_within(relabel(outer.labels, trusted) > 0, inner)
     are_pieces = held.sum() >= _HELD_SHARE * sizes.sum() and (held > 0).sum() <= _MOST_PIECES * trusted.sum()
     return outer.field.width if are_pieces and outer.field.diameter >= _LARGE else None
 

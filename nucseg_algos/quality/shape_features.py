@@ -56,7 +56,7 @@ def shape_features(labels: np.ndarray, spacing: Sequence[float]) -> ShapeFeature
         perpendicular_feret=ferets[2],
         compactness=compactness,
         size=size,
-        convexity=np.minimum(size / hull.hull_sizes(points), 1),
+        convexity=hull.convexity(size, points),
     )
 
 

@@ -52,7 +52,7 @@ def measure(regions: RegionTable, wanted: Sequence[Feature]) -> dict[Feature, np
     found = {
         Feature.VOLUME: size,
         Feature.TEXTURE: np.sqrt(np.maximum(variance, 0)),
-        Feature.CONVEXITY: np.minimum(size / hull.hull_sizes(regions.outermost), 1),
+        Feature.CONVEXITY: hull.convexity(size, regions.outermost),
         Feature.SHAPE: regions.faces**ndim / ((4 if ndim == 2 else 36) * np.pi * size ** (ndim - 1)),
     }
     if not set(wanted) <= set(found):

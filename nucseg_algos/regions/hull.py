@@ -58,6 +58,11 @@ def united_points(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.where(further[..., None], one, other)
 
 
+def convexity(size: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """The share of its hull that each object fills, from its outermost points."""
+    return np.minimum(size / hull_sizes(points), 1)
+
+
 def hull_sizes(points: np.ndarray) -> np.ndarray:
     """The area or volume, in pixels, that each object's outermost points enclose."""
     ndim = points.shape[-1]
