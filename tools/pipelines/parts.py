@@ -118,6 +118,10 @@ def outline_picture(image: str, outlines: dict[str, str], legend: str, picture_f
             "Brightens the image for the outline picture only. Nothing to change.",
             x_name=image,
             y_name="Stretched",
+            # The default method gives the same picture, but finds the range pixel by pixel in Python.
+            rescale_method="Choose specific values to be reset to the full intensity range",
+            wants_automatic_low="Minimum for each image",
+            wants_automatic_high="Maximum for each image",
         ),
         overlay,
         save(
