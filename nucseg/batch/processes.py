@@ -22,6 +22,8 @@ _ONE_THREAD = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VE
 # Java's parallel collector and optimising compiler would take cores from the other workers.
 # A crash would leave a dump of the environment in the package's folder.
 _JAVA = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms32m -XX:+SuppressFatalErrorMessage"
+# glibc would hand each image's arrays back to the system, which then clears fresh pages for the next.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(200 << 20)}
 _ATTEMPTS = 2  # the first crash may be no fault of the image
 
 _idle: dict[str, list[Engine]] = defaultdict(list)
@@ -50,7 +52,7 @@ class Engine:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 cwd=Path(__file__).parents[2],  # the user's own folder may hold a numpy.py
-                env={**os.environ, **settings},
+                env={**_KEEP_MEMORY, **os.environ, **settings},
                 start_new_session=True,  # Ctrl-C is for the command
             )
         _started[job.scratch].append(self)

@@ -8,7 +8,6 @@ import shutil
 from pathlib import Path
 from typing import Any, Callable, Mapping
 
-from cellprofiler_core.measurement import Measurements
 from cellprofiler_core.utilities.pathname import pathname2url
 
 from ..job import Failure, ImageSet, Source, Summary, Unit, file_digest, files_in, is_full_disk, stamp
@@ -16,6 +15,7 @@ from ..stage import FILES, seal
 from .loading import PLANNED, Loaded
 from .outputs import databases, in_subfolders
 from .records import EARLY_MEASUREMENTS, MEASUREMENTS, read_columns, read_relationships, restore, write_record
+from .store import Store
 from .summary import summarise
 
 _STORE_LIFE = 250  # image sets; a store grows with each, and a new one is slow at first
@@ -60,7 +60,7 @@ class Analyser:
 
     def _ready_store(self, numbers: list[int]) -> None:
         if self.store is None or len(self.used) > _STORE_LIFE or not self.used.isdisjoint(numbers):
-            self.store, self.used = Measurements(mode="memory"), set()
+            self.store, self.used = Store(in_memory=True), set()
             restore(self.store, [Path(self.loaded.job.scratch, PLANNED)])
             self.planned = {"ImageNumber", *self.store.get_feature_names("Image")}
         self.used.update(numbers)

@@ -5,13 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Sequence
 
-from cellprofiler_core.measurement import Measurements
-
 from ..job import BatchError
 from ..stage import seal
 from .loading import PLANNED, Loaded
 from .outputs import databases
 from .records import EARLY_MEASUREMENTS, MEASUREMENTS, restore
+from .store import Store
 
 _AT_ONCE = 50  # units in memory
 
@@ -31,8 +30,8 @@ def merge(loaded: Loaded, fingerprint: str, stages: Sequence[str]) -> str:
     return seal(stage)
 
 
-def _merged(loaded: Loaded, records: Sequence[Path]) -> Measurements:
-    store = Measurements()
+def _merged(loaded: Loaded, records: Sequence[Path]) -> Store:
+    store = Store(in_memory=False)
     missing = set(restore(store, [Path(loaded.job.scratch, PLANNED)])) - {0}
     for start in range(0, len(records), _AT_ONCE):
         missing -= set(restore(store, records[start : start + _AT_ONCE]))

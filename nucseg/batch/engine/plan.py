@@ -7,13 +7,13 @@ import os
 from pathlib import Path
 from typing import Any, Sequence
 
-from cellprofiler_core.measurement import Measurements
 from cellprofiler_core.utilities.pathname import url2pathname
 
 from ..job import BatchError, ImageSet, Plan, Unit, files_in
 from .loading import PLANNED, Loaded
 from .outputs import first_tables, keep_files_apart, require_mergeable
 from .records import read_columns, write_record
+from .store import Store
 
 # These change for every image set when another is added.
 _NOT_ITS_OWN = {"Group_Length", "ImageSet_ImageSet"}
@@ -21,7 +21,7 @@ _NAMED = 5
 
 
 def make_plan(loaded: Loaded) -> Plan:
-    pipeline, store = loaded.pipeline, Measurements(mode="memory")
+    pipeline, store = loaded.pipeline, Store(in_memory=True)
     loaded.open_stage()
     require_mergeable(pipeline)
     workspace = loaded.workspace(store)
