@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import os
-from typing import Any
+from typing import Any, Iterator
 
 import numpy as np
 import tifffile
@@ -73,13 +74,20 @@ def _look_in_stack(path: str, averaged: bool) -> tuple[int, np.ndarray | None]:
         return 1, np.moveaxis(series.asarray(), series.axes.replace("S", "C").index("C"), -1)
 
 
-def require_loadable_sizes(store: Any, stacks: bool) -> None:
-    """CellProfiler would read a whole image into memory before any module could refuse it."""
+def oversized_image_sets(store: Any, stacks: bool) -> Iterator[tuple[int, str]]:
+    """Their numbers, each with the cause.
+
+    CellProfiler would read a whole image into memory before any module could refuse it.
+    """
+    shape_of, numbers = functools.lru_cache(maxsize=None)(_loaded_shape), store.get_image_numbers()
     features = store.get_feature_names(IMAGE) if store.image_set_count else []
     for feature in (each for each in features if each.startswith("URL_")):
-        for path in set(map(url2pathname, filter(None, store[IMAGE, feature, store.get_image_numbers()]))):
-            if path.lower().endswith(_TIFF):
-                require_size(_loaded_shape(path, stacks), f'file "{path}"')
+        for number, url in zip(numbers, store[IMAGE, feature, numbers]):
+            if url and (path := url2pathname(url)).lower().endswith(_TIFF):
+                try:
+                    require_size(shape_of(path, stacks), f'file "{path}"')
+                except ValueError as error:
+                    yield int(number), str(error)
 
 
 def _loaded_shape(path: str, stacks: bool) -> list[int]:

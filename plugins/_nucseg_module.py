@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Iterator, NamedTuple, Sequence
 
 import numpy as np
-from _nucseg_files import require_faithful_loading, require_loadable_sizes
+from _nucseg_files import oversized_image_sets, require_faithful_loading
 from cellprofiler_core.constants.measurement import COLTYPE_FLOAT, COLTYPE_INTEGER, IMAGE
 from cellprofiler_core.image import Image
 from cellprofiler_core.module import Module
@@ -139,6 +139,8 @@ def read_labels(workspace: Any, name: str) -> LabelInput:
 class NucsegModule(Module):
     """Subclasses say what they measure in `columns`, and turn their settings into `options`."""
 
+    stops_for_oversized = True  # `nucseg run` leaves out those image sets instead
+
     def columns(self) -> Sequence[Column]:
         raise NotImplementedError
 
@@ -166,8 +168,12 @@ class NucsegModule(Module):
             if isinstance(setting, (Number, Choice)):
                 self._require_valid(setting, workspace.pipeline)
         self.options()
-        require_loadable_sizes(workspace.measurements, workspace.pipeline.volumetric())
+        for _, cause in self.oversized(workspace) if self.stops_for_oversized else ():
+            raise ValueError(cause)
         return True
+
+    def oversized(self, workspace: Any) -> Iterator[tuple[int, str]]:
+        return oversized_image_sets(workspace.measurements, workspace.pipeline.volumetric())
 
     def _require_valid(self, setting: Setting, pipeline: Any) -> None:
         try:

@@ -36,6 +36,8 @@ class ImageSet(TypedDict):
     """A digest of its files' names and its metadata."""
     subfolders: dict[str, str]
     """By module number, what keeps its saved files apart from those of others."""
+    refusal: str | None
+    """Why it must not be loaded."""
 
 
 class Unit(TypedDict):

@@ -1,6 +1,7 @@
 """`nucseg run`, with real CellProfiler and real Dask."""
 
 import os
+import re
 import signal
 import socket
 import sqlite3
@@ -140,7 +141,7 @@ def test_groups_stay_whole_for_tracking_and_sqlite(tmp_path):
     assert contents(tmp_path / "out") == contents(tmp_path / "plain")
 
 
-def test_a_broken_image_spares_a_group_that_is_read_beforehand(tmp_path):
+def test_broken_and_oversized_images_spare_a_group_that_is_read_beforehand(tmp_path):
     load_plugins()
     pipeline = Pipeline()
     pipeline.load(str(PIPELINES / "nuclei_2d.cppipe"))
@@ -152,8 +153,10 @@ def test_a_broken_image_spares_a_group_that_is_read_beforehand(tmp_path):
         pipeline.dump(file, save_image_plane_details=False)
     write_fields(tmp_path / "in", ["a.tif", "c.tif"])
     (tmp_path / "in" / "b.tif").write_text("not an image")
+    tifffile.imwrite(tmp_path / "in" / "huge.tif", shape=(46_000,) * 2, dtype=np.uint8)  # a sparse file
     status, output = run(tmp_path / "all.cppipe", tmp_path / "in", tmp_path / "out", "--workers", "1")
-    assert (status, output.count("FAILED")) == (1, 1), output
+    assert (status, output.count("FAILED")) == (1, 2), output
+    assert re.search("FAILED  huge.tif: .*over the limit", output)
     assert [row["FileName_DNA"] for row in table(tmp_path / "out" / "Image.csv")] == ["a.tif", "c.tif"]
     assert [path.name for path in tmp_path.glob("out/*.png")] == ["c_outlines.png"]
 

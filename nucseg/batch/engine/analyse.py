@@ -34,6 +34,7 @@ class Analyser:
         numbers, stage = [each["number"] for each in unit["sets"]], self.loaded.open_stage()
         self._ready_store(numbers)
         causes = {int(number): cause for number, cause in given_up.items()}
+        causes.update({each["number"]: each["refusal"] for each in unit["sets"] if each["refusal"]})
         sources: dict[int, dict[str, Source]] = {}
         summaries = self._run_group(unit, stage, causes, sources) if len(causes) < len(numbers) else []
         kept = [each["number"] for each in summaries]

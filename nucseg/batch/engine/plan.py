@@ -25,12 +25,17 @@ def make_plan(loaded: Loaded) -> Plan:
     loaded.open_stage()
     require_mergeable(pipeline)
     workspace = loaded.workspace(store)
+    guards = [each for each in pipeline.modules() if hasattr(each, "stops_for_oversized")]
+    for module in guards:
+        module.stops_for_oversized = False
     _prepare(loaded, workspace)
     numbers = store.get_image_numbers().tolist()
     columns = read_columns(store, "Image", numbers) + read_columns(store, "Experiment", [0])
     write_record(Path(loaded.job.scratch, PLANNED), columns)
 
     sets = _image_sets(loaded, store, numbers)
+    for number, cause in guards[0].oversized(workspace) if guards else ():
+        sets[number]["refusal"] = cause
     keys, groups = pipeline.get_groupings(workspace)
     saved = keep_files_apart(workspace, [[sets[number] for number in members] for _, members in groups])
     saved += first_tables(workspace)
@@ -100,6 +105,7 @@ def _image_sets(loaded: Loaded, store: Any, numbers: Sequence[int]) -> dict[int,
             files=each,
             identity=hashlib.sha256(repr([number, features, list(map(str, row))]).encode()).hexdigest(),
             subfolders={},
+            refusal=None,
         )
         for number, each, row in zip(numbers, files, zip(*values.values()))
     }
