@@ -3,4 +3,5 @@
 import os
 
 # One thread each. This must be set before NumPy loads.
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+THREAD_LIMITS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
+os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import psutil
@@ -17,36 +20,53 @@ import psutil
 from nucseg import PIPELINES
 from nucseg.headless import run_pipeline
 
+from . import THREAD_LIMITS
 from .report import Report
 
-_SHORT, _LONG, _PARTS = 200, 2000, 5
+_SHORT, _LONG, _PARTS, _ROUNDS = 200, 2000, 5, 5
 
 
 def benchmark_batch(data: Path, report: Report) -> None:
     fields = sorted(data.glob("bbbc039/*/images/*"))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        short, long = (_copies(fields, count, folder / str(count)) for count in (_SHORT, _LONG))
-        start = time.perf_counter()
-        run_pipeline(PIPELINES / "nuclei_2d.cppipe", short, folder / "plain")
-        plain, ours = time.perf_counter() - start, _watch(short, folder / "short")[0]
-        table = f"nuclei_2d on {_SHORT} bbbc039 fields, start-up and tables included"
-        report.add(table, "One plain CellProfiler", "Seconds", f"{plain:.1f}")
-        report.add(
-            table, "nucseg run --workers 2", "Seconds", f"{ours:.1f} ({plain / ours:.2f} times as fast)"
-        )
+        _compare(_copies(fields, _SHORT, folder / "short"), folder, report)
+        _follow(_copies(fields, _LONG, folder / "long"), folder / "results", report)
 
-        total, samples = _watch(long, folder / "long")
-        seconds, done, memory = samples.T
-        table, edges = (
-            f"nucseg run --workers 2 on {_LONG} fields, {total:.0f} s",
-            np.linspace(0, _LONG, _PARTS + 1),
-        )
-        for low, high in zip(edges, edges[1:]):
-            part, column = (done > low) & (done < high), f"Images {low + 1:.0f}-{high:.0f}"
-            pace = np.ptp(seconds[part]) / np.ptp(done[part])
-            report.add(table, "Milliseconds an image", column, f"{1000 * pace:.0f}")
-            report.add(table, "Largest worker, MB", column, f"{memory[part].max() / 1e6:.0f}")
+
+def _compare(images: Path, folder: Path, report: Report) -> None:
+    """The two take turns, since the machine's speed drifts."""
+    rounds = []
+    for turn in range(_ROUNDS):
+        plain, ours = _plain(images, folder / f"plain{turn}"), _watch(images, folder / f"ours{turn}")[0]
+        rounds.append((plain, ours, plain / ours))
+    table = f"nuclei_2d on {_SHORT} bbbc039 fields, start-up and tables included, {_ROUNDS} rounds"
+    rows = {"One plain CellProfiler, seconds": 1, "nucseg run --workers 2, seconds": 1, "Times as fast": 2}
+    for (row, digits), values in zip(rows.items(), zip(*rounds)):
+        for column, pick in (("Median", statistics.median), ("Least", min), ("Most", max)):
+            report.add(table, row, column, f"{pick(values):.{digits}f}")
+
+
+def _plain(images: Path, out: Path) -> float:
+    """Seconds, with BLAS free to use every core, as it is by default."""
+    with mock.patch.dict(os.environ):
+        for name in THREAD_LIMITS:
+            del os.environ[name]
+        start = time.perf_counter()
+        run_pipeline(PIPELINES / "nuclei_2d.cppipe", images, out)
+        return time.perf_counter() - start
+
+
+def _follow(images: Path, out: Path, report: Report) -> None:
+    total, samples = _watch(images, out)
+    seconds, done, memory = samples.T
+    table = f"nucseg run --workers 2 on {_LONG} fields, {total:.0f} s"
+    edges = np.linspace(0, _LONG, _PARTS + 1)
+    for low, high in zip(edges, edges[1:]):
+        part, column = (done > low) & (done < high), f"Images {low + 1:.0f}-{high:.0f}"
+        pace = np.ptp(seconds[part]) / np.ptp(done[part])
+        report.add(table, "Milliseconds an image", column, f"{1000 * pace:.0f}")
+        report.add(table, "Largest worker, MB", column, f"{memory[part].max() / 1e6:.0f}")
 
 
 def _copies(fields: list[Path], count: int, folder: Path) -> Path:
