@@ -50,6 +50,9 @@ def _local_client(job: Job, workers: int) -> Iterator[distributed.Client]:
         "distributed.scheduler.http.routes": [],
         "distributed.worker.http.routes": [],
         "distributed.worker.profile.enabled": False,
+        # The rest of Dask's upkeep, which takes time from CellProfiler.
+        "distributed.admin.tick.interval": "1s",
+        "distributed.scheduler.work-stealing": False,
     }
     with dask.config.set(quiet):
         cluster = distributed.LocalCluster(
