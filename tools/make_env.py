@@ -108,7 +108,9 @@ def main() -> None:
         sys.exit("CellProfiler's GUI needs wxPython from conda-forge. Install micromamba, then try again.")
     # uv splits these two paths at spaces, so they are given relative to the checkout.
     pins = ["--override", "tools/headless-overrides.txt", "--build-constraint", "tools/build-constraints.txt"]
-    run(failed, uv, "pip", "install", "--quiet", "--python", environment / "bin" / "python", *pins, *packages)
+    # Where Python may not write its bytecode later, every start of CellProfiler would compile it anew.
+    install = ["install", "--quiet", "--compile-bytecode", "--python", environment / "bin" / "python"]
+    run(failed, uv, "pip", *install, *pins, *packages)
     if name == ".venv":  # ExportToDatabase needs a MySQLdb even for SQLite, and this one needs no compiler
         site = next(environment.glob("lib/python*/site-packages"))
         (site / "mysqldb.pth").write_text(_AS_MYSQLDB)
