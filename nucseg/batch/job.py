@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 
 STATE = ".nucseg"  # the folder, in the results, that makes a run resumable
+PICTURES = 24  # the most that the report shows
 
 
 class BatchError(Exception):

@@ -11,11 +11,10 @@ from typing import Mapping, Sequence
 import jinja2
 
 from .folder import Results
-from .job import Job, Outcome, Summary
-from .stage import FILES, new_stage, seal
+from .job import PICTURES, Job, Outcome, Summary
+from .stage import FILES, new_stage, picture_path, seal
 
 REPORT = "report.html"
-_PICTURES = 24
 
 
 def write_report(job: Job, notes: Sequence[str], results: Results, outcomes: Mapping[str, Outcome]) -> str:
@@ -23,9 +22,9 @@ def write_report(job: Job, notes: Sequence[str], results: Results, outcomes: Map
     summaries = _most_doubtful_first([each for outcome in outcomes.values() for each in outcome["summaries"]])
     folders = {each["number"]: name for name, outcome in outcomes.items() for each in outcome["summaries"]}
     previews = (
-        (each, results.done / folders[each["number"]] / f"{each['number']}.jpg") for each in summaries
+        (each, picture_path(results.done / folders[each["number"]], each["number"])) for each in summaries
     )
-    pictures = [(each, path) for each, path in previews if path.exists()][:_PICTURES]
+    pictures = [(each, path) for each, path in previews if path.exists()][:PICTURES]
     failures = [each for outcome in outcomes.values() for each in outcome["failures"]]
     objects = list(dict.fromkeys(name for each in summaries for name in each["counts"]))
     template = Path(__file__).with_name("report.jinja").read_text(encoding="utf-8")

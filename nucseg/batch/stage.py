@@ -20,6 +20,10 @@ def new_stage(scratch: str | Path) -> Path:
     return stage
 
 
+def picture_path(stage: Path, number: int) -> Path:
+    return stage / f"{number}.jpg"
+
+
 def seal(
     stage: Path,
     identities: Sequence[str] = (),

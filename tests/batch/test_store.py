@@ -1,7 +1,7 @@
 """The quick store holds what CellProfiler's own would."""
 
 import numpy as np
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from nucseg.batch.engine.records import read_columns, read_relationships
@@ -33,7 +33,6 @@ def take(store, action, feature, number, value):
     return columns, read_relationships(store, NUMBERS)
 
 
-@settings(max_examples=40)
 @given(st.lists(STEPS, min_size=5, max_size=20), st.booleans())
 def test_any_writes_read_back_as_from_the_stock_store(steps, in_memory):
     ours, stock = Store(in_memory=in_memory), Measurements(mode="memory")

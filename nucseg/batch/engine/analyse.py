@@ -11,12 +11,12 @@ from typing import Any, Callable, Mapping
 from cellprofiler_core.utilities.pathname import pathname2url
 
 from ..job import Failure, ImageSet, Source, Summary, Unit, file_digest, files_in, is_full_disk, stamp
-from ..stage import FILES, seal
+from ..stage import FILES, picture_path, seal
 from .loading import PLANNED, Loaded
 from .outputs import databases, in_subfolders
 from .records import EARLY_MEASUREMENTS, MEASUREMENTS, read_columns, read_relationships, restore, write_record
 from .store import Store
-from .summary import summarise
+from .summary import Shortlist, summarise
 
 _STORE_LIFE = 250  # image sets; a store grows with each, and a new one is slow at first
 _FULL_DISK = 1_000_000  # bytes
@@ -27,6 +27,7 @@ class Analyser:
         self.loaded, self.announce = loaded, announce
         self.store: Any = None
         self.used: set[int] = set()
+        self.shortlist = Shortlist()
 
     def analyse(self, fingerprint: str, unit: Unit, given_up: Mapping[str, str]) -> str:
         """`given_up` holds the cause for each image number that is not to be tried again."""
@@ -47,6 +48,7 @@ class Analyser:
                 raise OSError(os.strerror(errno.ENOSPC))
         for path in [] if kept else files_in(stage / FILES):
             path.unlink()
+        self.shortlist.add(each for each in summaries if picture_path(stage, each["number"]).exists())
         return seal(
             stage,
             [each["identity"] for each in unit["sets"]],
@@ -79,7 +81,7 @@ class Analyser:
             try:
                 sources[number] = {file: _source(file) for file in image_set["files"] if "://" not in file}
                 last = self._run_image_set(image_set, stage, sources[number])
-                summaries.append(summarise(last, image_set, stage / f"{number}.jpg"))
+                summaries.append(summarise(last, image_set, stage, self.shortlist))
             except (_Broken, OSError) as error:
                 causes[number] = str(error)
         self.announce(None)

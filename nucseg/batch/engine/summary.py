@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import heapq
 from pathlib import Path
-from typing import Any
+from typing import Any, Iterable
 
 import numpy as np
 from PIL import Image
@@ -12,12 +13,26 @@ from nucseg_algos.core.grid import shrink
 from nucseg_algos.core.labels import keep_objects
 from nucseg_algos.core.pictures import GREEN, MAGENTA, contrast, fullest, outlined
 
-from ..job import ImageSet, Summary
+from ..job import PICTURES, ImageSet, Summary
+from ..stage import picture_path
 
 _LONGEST_SIDE = 700  # pixels
 
 
-def summarise(workspace: Any, image_set: ImageSet, picture: Path) -> Summary:
+class Shortlist:
+    """The most doubtful fields that this process has drawn. A less doubtful one cannot reach the report."""
+
+    def __init__(self) -> None:
+        self._doubts = [0.0] * PICTURES
+
+    def admits(self, doubtful: float | None) -> bool:
+        return (doubtful or 0) >= self._doubts[-1]
+
+    def add(self, drawn: Iterable[Summary]) -> None:
+        self._doubts = heapq.nlargest(PICTURES, [*self._doubts, *(each["doubtful"] or 0 for each in drawn)])
+
+
+def summarise(workspace: Any, image_set: ImageSet, stage: Path, shortlist: Shortlist) -> Summary:
     """The objects judged and shown are the first that have a mark of single nuclei, or else the first."""
     store, names = workspace.measurements, list(workspace.object_set.object_names)
     counts = {name: _measured(store, "Image", f"Count_{name}") for name in names}
@@ -25,13 +40,14 @@ def summarise(workspace: Any, image_set: ImageSet, picture: Path) -> Summary:
     names.sort(key=lambda name: marks[name] is None)
     single = marks[names[0]] if names else None
     quality = _measured(store, names[0], "Identify_Quality") if names else None
-    if names:
-        _draw(workspace.object_set.get_objects(names[0]), single, picture)
+    doubtful = _mean(None if single is None else single == 0)
+    if names and shortlist.admits(doubtful):
+        _draw(workspace.object_set.get_objects(names[0]), single, picture_path(stage, image_set["number"]))
     return Summary(
         number=image_set["number"],
         name=image_set["name"],
         counts={name: int(counts[name]) for name in names if counts[name] is not None},
-        doubtful=_mean(None if single is None else single == 0),
+        doubtful=doubtful,
         quality=_mean(quality),
     )
 
