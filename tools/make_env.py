@@ -109,8 +109,8 @@ def main() -> None:
     # uv splits these two paths at spaces, so they are given relative to the checkout.
     pins = ["--override", "tools/headless-overrides.txt", "--build-constraint", "tools/build-constraints.txt"]
     # Where Python may not write its bytecode later, every start of CellProfiler would compile it anew.
-    install = ["install", "--quiet", "--compile-bytecode", "--python", environment / "bin" / "python"]
-    run(failed, uv, "pip", *install, *pins, *packages)
+    install = ["install", "--quiet", "--compile-bytecode", *pins, *packages]
+    run(failed, uv, "pip", *install, "--python", environment / "bin" / "python")
     if name == ".venv":  # ExportToDatabase needs a MySQLdb even for SQLite, and this one needs no compiler
         site = next(environment.glob("lib/python*/site-packages"))
         (site / "mysqldb.pth").write_text(_AS_MYSQLDB)
