@@ -67,6 +67,7 @@ def _find_pipeline(name: str) -> Path:
 
 
 def _run(job: Job, cluster: Cluster, results: Results) -> int:
+    from .folder import unit_name
     from .report import REPORT, write_report
 
     say("Checking the pipeline and the images ..." if cluster.has_workers else "Waiting for a worker ...")
@@ -78,7 +79,8 @@ def _run(job: Job, cluster: Cluster, results: Results) -> int:
     _analyse(plan, pending, cluster, results)
 
     outcomes = {name: outcome for name, outcome in results.outcomes.items() if name.isdigit()}
-    kept = sorted((name for name in outcomes if outcomes[name]["summaries"]), key=int)
+    # In a plain run's order, since each group overwrites the Experiment values of those before.
+    kept = [name for name in map(unit_name, plan["units"]) if outcomes[name]["summaries"]]
     if kept:
         say("Writing the tables ...")
         stages = [str(results.done / name) for name in kept]

@@ -135,7 +135,12 @@ def test_groups_stay_whole_for_tracking_and_sqlite(tmp_path):
         stored = [
             database.execute(f"select * from MyExpt_Per_{name}") for name in ("Nuclei", "Relationships")
         ]
-        return [*map(list, stored), *(table(folder / f"{name}.csv") for name in ("Image", "Nuclei"))]
+        experiment = [row for row in table(folder / "Experiment.csv") if "Timestamp" not in row["Key"]]
+        return [
+            *map(list, stored),
+            experiment,
+            *(table(folder / f"{name}.csv") for name in ("Image", "Nuclei")),
+        ]
 
     assert all(contents(tmp_path / "plain"))
     assert contents(tmp_path / "out") == contents(tmp_path / "plain")

@@ -66,6 +66,7 @@ class Analyser:
             self.store, self.used = Store(in_memory=True), set()
             restore(self.store, [Path(self.loaded.job.scratch, PLANNED)])
             self.planned = {"ImageNumber", *self.store.get_feature_names("Image")}
+            self.planned_for_run = set(self.store.get_feature_names("Experiment"))
         self.used.update(numbers)
 
     def _run_group(
@@ -133,6 +134,7 @@ class Analyser:
                 column[-1] = [text.replace(old, new) for text in column[-1]]
         for owner in sorted(set(store.get_object_names()) - {"Image", "Experiment"}):
             columns += read_columns(store, owner, numbers)
+        columns += read_columns(store, "Experiment", [0], skip=self.planned_for_run)
         write_record(path, columns, read_relationships(store, numbers))
 
 

@@ -53,8 +53,18 @@ class Loaded:
             )
         if f"ModuleCount:{len(self.pipeline.modules(False))}\n" not in text:
             raise BatchError(f"{path} is cut short: it lacks some of its modules.")
-        for module in self.pipeline.modules():
-            module.show_window = False
+        self._with_windows = [module for module in self.pipeline.modules() if module.show_window]
+        self._show_windows(False)
+
+    def _show_windows(self, shown: bool) -> None:
+        for module in self._with_windows:
+            module.show_window = shown
+
+    def record_pipeline(self, store: Any) -> None:
+        """For the Experiment table, with the windows as the user saved them."""
+        self._show_windows(True)
+        self.pipeline.write_pipeline_measurement(store)
+        self._show_windows(False)
 
     def _fingerprint(self) -> str:
         """Of all that decides the results, other than the images."""

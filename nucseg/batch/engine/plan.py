@@ -29,6 +29,7 @@ def make_plan(loaded: Loaded) -> Plan:
     for module in guards:
         module.stops_for_oversized = False
     _prepare(loaded, workspace)
+    loaded.record_pipeline(store)
     numbers = store.get_image_numbers().tolist()
     columns = read_columns(store, "Image", numbers) + read_columns(store, "Experiment", [0])
     write_record(Path(loaded.job.scratch, PLANNED), columns)
