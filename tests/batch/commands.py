@@ -1,6 +1,7 @@
 """Start `nucseg run` as a user does, and compare what it writes."""
 
 import csv
+import sqlite3
 import subprocess
 import sys
 import time
@@ -43,3 +44,15 @@ def table(path):
     with path.open(newline="", encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     return [{key: value for key, value in row.items() if "ExecutionTime" not in key} for row in rows]
+
+
+def database(path):
+    """Every table, without timings and time stamps."""
+    connection = sqlite3.connect(path)
+    connection.row_factory = lambda cursor, row: {
+        name: value
+        for (name, *_), value in zip(cursor.description, row)
+        if "ExecutionTime" not in name and "Timestamp" not in name
+    }
+    names = [row["name"] for row in connection.execute("select name from sqlite_master where type = 'table'")]
+    return {name: list(connection.execute(f"select * from {name}")) for name in names}

@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import socket
-import sqlite3
 import subprocess
 import sys
 
@@ -19,7 +18,7 @@ from nucseg.headless import run_pipeline
 from nucseg.samples import write_fish_samples
 from nucseg_algos import identify_nuclei
 from nucseg_algos.simulation import Layout
-from tests.batch.commands import finish, run, start, table, wait_until, write_fields
+from tests.batch.commands import database, finish, run, start, table, wait_until, write_fields
 from tests.shapes import SPACING
 
 
@@ -106,7 +105,8 @@ def test_an_interrupted_run_resumes_and_a_broken_image_costs_only_itself(tmp_pat
     assert len(table(out / "Image.csv")) == 21
 
 
-def test_groups_stay_whole_for_tracking_and_sqlite(tmp_path):
+@pytest.mark.parametrize("tables", ["One table per object type", "Single object table"])
+def test_groups_stay_whole_for_tracking_and_sqlite(tables, tmp_path):
     load_plugins()
     pipeline, images = Pipeline(), tmp_path / "in"
     pipeline.load(str(PIPELINES / "nuclei_2d.cppipe"))
@@ -117,7 +117,9 @@ def test_groups_stay_whole_for_tracking_and_sqlite(tmp_path):
     set_values(pipeline.modules()[6], {"update_file_names": True})
     for module in (
         make_module("TrackObjects", object_name="Nuclei"),
-        make_module("ExportToDatabase", db_type="SQLite", separate_object_tables="One table per object type"),
+        make_module(
+            "ExportToDatabase", db_type="SQLite", separate_object_tables=tables, location_object="Nuclei"
+        ),
     ):
         module.set_module_num(len(pipeline.modules()))
         pipeline.add_module(module)
@@ -131,13 +133,9 @@ def test_groups_stay_whole_for_tracking_and_sqlite(tmp_path):
     assert status == 0, output
 
     def contents(folder):
-        database = sqlite3.connect(folder / "DefaultDB.db")
-        stored = [
-            database.execute(f"select * from MyExpt_Per_{name}") for name in ("Nuclei", "Relationships")
-        ]
         experiment = [row for row in table(folder / "Experiment.csv") if "Timestamp" not in row["Key"]]
         return [
-            *map(list, stored),
+            database(folder / "DefaultDB.db"),
             experiment,
             *(table(folder / f"{name}.csv") for name in ("Image", "Nuclei")),
         ]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Sequence
 
 from ..job import BatchError
-from ..stage import seal
+from ..stage import FILES, seal
 from .loading import PLANNED, Loaded
 from .outputs import databases
 from .records import EARLY_MEASUREMENTS, MEASUREMENTS, restore
@@ -19,6 +19,7 @@ def merge(loaded: Loaded, fingerprint: str, stages: Sequence[str]) -> str:
     loaded.require_fingerprint(fingerprint)
     stage, store = loaded.open_stage(), _merged(loaded, [Path(each, MEASUREMENTS) for each in stages])
     for module in databases(loaded.pipeline):
+        _create_database(loaded, module, stage)
         early = _merged(loaded, [Path(each, EARLY_MEASUREMENTS) for each in stages])
         _fill_database(module, loaded.workspace(early, module), loaded.workspace(store, module))
         early.close()
@@ -40,9 +41,24 @@ def _merged(loaded: Loaded, records: Sequence[Path]) -> Store:
     return store
 
 
+def _create_database(loaded: Loaded, module: Any, stage: Path) -> None:
+    """As before the first image. The database records its own path, which must be the final one."""
+
+    def properties(workspace: Any) -> list[Any]:
+        files = type(module).get_property_file_text(module, workspace)
+        for values in (each.properties for each in files):
+            values["db_sqlite_file"] = values["db_sqlite_file"].replace(str(stage / FILES), loaded.job.out)
+        return files
+
+    planned = Store(in_memory=True)
+    restore(planned, [Path(loaded.job.scratch, PLANNED)])
+    module.get_property_file_text = properties
+    module.prepare_run(loaded.workspace(planned, module))
+    planned.close()
+
+
 def _fill_database(module: Any, early: Any, final: Any) -> None:
     """As in a plain run: a row after each image set, and some columns after each group."""
-    module.prepare_run(early)
     last_of_group = {}
     for number in early.measurements.get_image_numbers().tolist():
         early.measurements.next_image_set(number)
