@@ -18,9 +18,9 @@ import numpy as np
 import psutil
 
 from nucseg import PIPELINES
+from nucseg.batch.processes import THREAD_LIMITS
 from nucseg.headless import run_pipeline
 
-from . import THREAD_LIMITS
 from .report import Report
 
 _SHORT, _LONG, _PARTS, _ROUNDS = 200, 2000, 5, 5

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Sequence
 
 from .. import PIPELINES, PLUGINS
-from .job import BatchError, Job, Plan, Unit
+from .job import BatchError, Job, Plan, Unit, unit_name
 from .processes import start_engines, stop_engines
 
 if TYPE_CHECKING:
@@ -67,7 +67,6 @@ def _find_pipeline(name: str) -> Path:
 
 
 def _run(job: Job, cluster: Cluster, results: Results) -> int:
-    from .folder import unit_name
     from .report import REPORT, write_report
 
     say("Checking the pipeline and the images ..." if cluster.has_workers else "Waiting for a worker ...")
@@ -96,8 +95,6 @@ def _run(job: Job, cluster: Cluster, results: Results) -> int:
 
 def _analyse(plan: Plan, pending: Sequence[Unit], cluster: Cluster, results: Results) -> None:
     from tqdm import tqdm
-
-    from .folder import unit_name
 
     total, counted = _size(plan["units"]), set()
     interval = 0.2 if sys.stderr.isatty() else 20  # seconds; a log file should not fill with bars

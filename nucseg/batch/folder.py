@@ -24,15 +24,12 @@ from .job import (
     file_digest,
     files_in,
     stamp,
+    unit_name,
 )
 from .stage import FILES, OUTCOME, new_stage
 
 FORMAT = 1
 _ELSEWHERE = "Choose a new results folder, so that old and new results do not mix."
-
-
-def unit_name(unit: Unit) -> str:
-    return str(unit["sets"][0]["number"])
 
 
 @contextlib.contextmanager

@@ -84,6 +84,10 @@ class Outcome(TypedDict):
     failures: list[Failure]
 
 
+def unit_name(unit: Unit) -> str:
+    return str(unit["sets"][0]["number"])
+
+
 def is_full_disk(error: BaseException | str) -> bool:
     return any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
 

@@ -18,7 +18,7 @@ from typing import Any, Callable
 
 from .job import STATE, BatchError, Job, Unit
 
-_ONE_THREAD = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
+THREAD_LIMITS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 # Java's parallel collector and optimising compiler would take cores from the other workers.
 # A crash would leave a dump of the environment in the package's folder.
 _JAVA = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xms32m -XX:+SuppressFatalErrorMessage"
@@ -40,7 +40,7 @@ class Engine:
     def __init__(self, job: Job) -> None:
         if not os.path.isdir(job.scratch):
             raise BatchError(f"A worker cannot see {job.out}. All workers must share the command's folders.")
-        settings = dict.fromkeys(_ONE_THREAD, "1")
+        settings = dict.fromkeys(THREAD_LIMITS, "1")
         settings.update(
             JAVA_TOOL_OPTIONS=f"{_JAVA} {os.environ.get('JAVA_TOOL_OPTIONS', '')}", PYTHONUTF8="1"
         )

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nucseg.batch.folder import open_results, unit_name
-from nucseg.batch.job import BatchError, file_digest, stamp
+from nucseg.batch.folder import open_results
+from nucseg.batch.job import BatchError, file_digest, stamp, unit_name
 from nucseg.batch.stage import FILES, new_stage, seal
 
 

@@ -12,10 +12,9 @@ from cellprofiler_core.utilities.pathname import pathname2url
 
 from ..job import Failure, ImageSet, Source, Summary, Unit, file_digest, files_in, is_full_disk, stamp
 from ..stage import FILES, picture_path, seal
-from .loading import PLANNED, Loaded
+from .loading import Loaded
 from .outputs import databases, in_subfolders
-from .records import EARLY_MEASUREMENTS, MEASUREMENTS, read_columns, read_relationships, restore, write_record
-from .store import Store
+from .records import EARLY_MEASUREMENTS, MEASUREMENTS, read_columns, read_relationships, write_record
 from .summary import Shortlist, summarise
 
 _STORE_LIFE = 250  # image sets; a store grows with each, and a new one is slow at first
@@ -63,8 +62,7 @@ class Analyser:
 
     def _ready_store(self, numbers: list[int]) -> None:
         if self.store is None or len(self.used) > _STORE_LIFE or not self.used.isdisjoint(numbers):
-            self.store, self.used = Store(in_memory=True), set()
-            restore(self.store, [Path(self.loaded.job.scratch, PLANNED)])
+            self.store, self.used = self.loaded.planned_store(in_memory=True), set()
             self.planned = {"ImageNumber", *self.store.get_feature_names("Image")}
             self.planned_for_run = set(self.store.get_feature_names("Experiment"))
         self.used.update(numbers)

@@ -19,6 +19,8 @@ from ...embedded import Pipeline, Workspace, load_plugins
 from ..job import BatchError, Job, file_digest
 from ..stage import FILES, new_stage
 from .inputs import connect_inputs
+from .records import restore
+from .store import Store
 
 PLANNED = "planned.json"  # in the scratch folder: what the input modules know of every image set
 
@@ -91,6 +93,12 @@ class Loaded:
         stage = new_stage(self.job.scratch)
         preferences.set_default_output_directory(str(stage / FILES))
         return stage
+
+    def planned_store(self, *, in_memory: bool) -> Store:
+        """The measurements as they stand before the first image."""
+        store = Store(in_memory=in_memory)
+        restore(store, [Path(self.job.scratch, PLANNED)])
+        return store
 
     def workspace(self, store: Any, module: Any = None) -> Workspace:
         return Workspace(self.pipeline, module, store, None, store, None)

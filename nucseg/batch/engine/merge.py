@@ -7,7 +7,7 @@ from typing import Any, Sequence
 
 from ..job import BatchError
 from ..stage import FILES, seal
-from .loading import PLANNED, Loaded
+from .loading import Loaded
 from .outputs import databases
 from .records import EARLY_MEASUREMENTS, MEASUREMENTS, restore
 from .store import Store
@@ -32,8 +32,8 @@ def merge(loaded: Loaded, fingerprint: str, stages: Sequence[str]) -> str:
 
 
 def _merged(loaded: Loaded, records: Sequence[Path]) -> Store:
-    store = Store(in_memory=False)
-    missing = set(restore(store, [Path(loaded.job.scratch, PLANNED)])) - {0}
+    store = loaded.planned_store(in_memory=False)
+    missing = set(store.get_image_numbers().tolist())
     for start in range(0, len(records), _AT_ONCE):
         missing -= set(restore(store, records[start : start + _AT_ONCE]))
     for number in missing:
@@ -50,8 +50,7 @@ def _create_database(loaded: Loaded, module: Any, stage: Path) -> None:
             values["db_sqlite_file"] = values["db_sqlite_file"].replace(str(stage / FILES), loaded.job.out)
         return files
 
-    planned = Store(in_memory=True)
-    restore(planned, [Path(loaded.job.scratch, PLANNED)])
+    planned = loaded.planned_store(in_memory=True)
     module.get_property_file_text = properties
     module.prepare_run(loaded.workspace(planned, module))
     planned.close()
